@@ -1,0 +1,40 @@
+"""Classifiers whose probabilities can be trusted.
+
+Names load on first use: every pipeline stage is a new process, and pays for what it imports.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tarazu.corpus.read import read_corpus as read_corpus
+    from tarazu.models.model import load as load
+    from tarazu.models.news_classifier import NewsClassifier as NewsClassifier
+    from tarazu.runtime.errors import InputError as InputError
+    from tarazu.svm.decision import decision_function as decision_function
+    from tarazu.svm.platt import fit_platt as fit_platt
+    from tarazu.text.bag_of_words import BagOfWords as BagOfWords
+    from tarazu.text.tokenizer import tokenize as tokenize
+
+_MODULES = {
+    "BagOfWords": "text.bag_of_words",
+    "InputError": "runtime.errors",
+    "NewsClassifier": "models.news_classifier",
+    "decision_function": "svm.decision",
+    "fit_platt": "svm.platt",
+    "load": "models.model",
+    "read_corpus": "corpus.read",
+    "tokenize": "text.tokenizer",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tarazu' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"tarazu.{_MODULES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Class scores to probabilities that can be trusted."""

@@ -1,0 +1,1 @@
+"""Metrics, per-row predictions and paired statistics."""

@@ -1,0 +1,1 @@
+"""The news classifiers and the model file."""

@@ -1,0 +1,1 @@
+"""The study's folder as every stage sees it: its paths and its params."""

@@ -1,0 +1,1 @@
+"""Persian text to words, tokens and counts."""
