@@ -1,0 +1,22 @@
+"""params.yaml, read as DVC reads it."""
+
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from tarazu.runtime.errors import InputError
+from tarazu.study import paths
+
+type Params = dict[str, Any]
+
+
+def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
+    # YAML 1.2, like DVC: PyYAML would take 1e-3 for a string.
+    try:
+        return YAML(typ="safe").load(text) or {}
+    except YAMLError as error:
+        raise InputError(f"{name} is not valid YAML: {error}") from error
+
+
+def read_params() -> Params:
+    return parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
