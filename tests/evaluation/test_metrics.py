@@ -25,7 +25,7 @@ def test_metrics_equal_scikit_learns(classes):
     assert metrics.auc(y, p) == pytest.approx(sk.roc_auc_score(y, scores, multi_class="ovr"))
     np.testing.assert_array_equal(metrics.confusion(y, p), sk.confusion_matrix(y, p.argmax(1)))
     np.testing.assert_allclose(
-        metrics.per_class(y, p), sk.precision_recall_fscore_support(y, p.argmax(1))
+        metrics.per_class(y, p), sk.precision_recall_fscore_support(y, p.argmax(1), average=None)
     )
 
 
@@ -50,7 +50,7 @@ def test_summary_rounds_and_has_no_auc_for_one_class():
 
 def test_curves_equal_scikit_learns():
     y, p = sample(2)
-    observed, claimed = calibration_curve(y, p[:, 1], n_bins=10)
+    observed, claimed = calibration_curve(y, p[:, 1], n_bins=10, strategy="uniform")
     curve = curves.reliability(y, p)
     np.testing.assert_allclose([curve.claimed, curve.observed], [claimed, observed])
     assert metrics.ece(y, p) == pytest.approx(curve.rows @ np.abs(observed - claimed) / len(y))

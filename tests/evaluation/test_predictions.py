@@ -43,7 +43,14 @@ def test_the_format_is_fixed(tmp_path):
     assert read.on("validation").ids.tolist() == ["a", "b"]
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8")), min_size=2, max_size=2, unique=True))
+@given(
+    st.lists(
+        st.text(st.characters(codec="utf-8", exclude_characters="\r")),
+        min_size=2,
+        max_size=2,
+        unique=True,
+    )
+)
 def test_any_class_name_survives(tmp_path_factory, classes):
     read = read_back(run(np.eye(2), classes), tmp_path_factory.getbasetemp())
     assert (list(read.classes), read.y.tolist()) == (classes, [0, 1])

@@ -10,7 +10,7 @@ no article text.
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +27,7 @@ _COLUMNS = (f"id (format {FORMAT_VERSION})", "group", "split", "label", "predict
 _CLASS_PREFIX = "p:"
 # Significant digits rather than decimals, since log loss depends on the smallest values.
 _DIGITS = 5
+_ARRAY_TYPES = {"ids": str, "groups": None, "splits": str, "y": np.int64, "probabilities": float}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +42,7 @@ class Predictions:
     classes: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        types = {"ids": str, "groups": None, "splits": str, "y": np.int64, "probabilities": float}
-        for name, dtype in types.items():
+        for name, dtype in _ARRAY_TYPES.items():
             object.__setattr__(self, name, np.asarray(getattr(self, name), dtype))
         object.__setattr__(self, "classes", tuple(map(str, self.classes)))
 
@@ -50,9 +50,8 @@ class Predictions:
         return len(self.y)
 
     def __getitem__(self, rows: Ints | Mask) -> Self:
-        columns = self.ids, self.groups, self.splits, self.y, self.probabilities
-        ids, groups, splits, y, probabilities = (column[rows] for column in columns)
-        return type(self)(ids, groups, splits, y, probabilities, self.classes)
+        arrays = {name: getattr(self, name)[rows] for name in _ARRAY_TYPES}
+        return replace(self, **arrays)
 
     def on(self, split: str) -> Self:
         return self[self.splits == split]
