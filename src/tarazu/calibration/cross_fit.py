@@ -1,0 +1,34 @@
+"""Calibrated probabilities for rows that the calibrator has not seen."""
+
+import numpy as np
+
+from tarazu.calibration.calibrators import fit_calibrator
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.errors import InputError
+
+FOLDS = 5
+
+
+def cross_fit(method: str, scores: Floats, y: Ints, groups: Ints | None, seed: int) -> Floats:
+    """Probabilities (n, K), each row's from a calibrator fitted without that row's group."""
+    folds = assign_folds(y, groups, seed)
+    probabilities = np.empty(scores.shape)
+    for fold in range(folds.max() + 1):
+        held_out = folds == fold
+        calibrator = fit_calibrator(method, scores[~held_out], y[~held_out])
+        probabilities[held_out] = calibrator.predict_proba(scores[held_out])
+    return probabilities
+
+
+def assign_folds(y: Ints, groups: Ints | None, seed: int) -> Ints:
+    """A fold for each row: shuffled groups are dealt out in turn, one class after another."""
+    groups = np.arange(len(y)) if groups is None else groups
+    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    if len(first_rows) < 2:
+        raise InputError(
+            "Calibration needs at least two held-out rows that are not duplicates of each other."
+            " Add labelled rows."
+        )
+    shuffled = np.random.default_rng(seed).permutation(len(first_rows))
+    turns = np.lexsort((shuffled, y[first_rows])).argsort()
+    return turns[group_of_row] % FOLDS

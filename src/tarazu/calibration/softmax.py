@@ -1,0 +1,70 @@
+"""Softmax over a weighted sum of views. Temperature scaling is the case of one view."""
+
+import numpy as np
+
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.svm.newton import Evaluation, minimise, newton_step
+
+
+def softmax(logits: Floats) -> Floats:
+    """Probabilities (n, K) from logits (n, K)."""
+    return _softmax_with_totals(logits)[0]
+
+
+def cross_entropy(logits: Floats, targets: Floats) -> tuple[float, Floats]:
+    """The mean log loss of softmax(logits) against targets (n, K), and those probabilities."""
+    probabilities, log_totals = _softmax_with_totals(logits)
+    return float(log_totals.sum() - np.vdot(targets, logits)) / len(logits), probabilities
+
+
+def rival_targets(scores: Floats, y: Ints) -> Floats:
+    """One-hot targets (n, K), with 1/(n+2) of each row moved to its best-scoring wrong class.
+
+    As in Platt scaling, separated scores then have a finite optimum. Spreading that share over
+    all wrong classes would instead let the most hopeless one set the temperature.
+    """
+    rows, doubt = np.arange(len(y)), 1 / (len(y) + 2)
+    wrong = scores.copy()
+    wrong[rows, y] = -np.inf
+    targets = (wrong == wrong.max(axis=1, keepdims=True)).astype(float)
+    targets *= doubt / targets.sum(axis=1, keepdims=True)
+    targets[rows, y] = 1 - doubt
+    return targets
+
+
+def fit_view_weights(views: Floats, y: Ints) -> Floats:
+    """The weights (V,) that give softmax(weights @ views) the least log loss.
+
+    `views` (n, V, K) holds finite scores, each view on any scale and with any offset per row.
+    A weight may be negative, and is 0 for a view that is constant.
+    """
+    gaps = np.array(views.transpose(1, 0, 2), float, order="C")
+    gaps -= gaps.max(axis=2, keepdims=True)
+    scales = -gaps.mean(axis=(1, 2))
+    scales[scales == 0] = 1
+    gaps /= scales[:, None, None]
+    targets = rival_targets(gaps.sum(axis=0), y)
+    flat = gaps.reshape(len(gaps), -1)
+
+    def objective(weights: Floats) -> Evaluation:
+        loss, probabilities = cross_entropy((weights @ flat).reshape(targets.shape), targets)
+
+        def derivatives() -> tuple[Floats, Floats]:
+            gradient = flat @ (probabilities - targets).ravel() / len(y)
+            spread = gaps - np.einsum("vnk,nk->vn", gaps, probabilities)[:, :, None]
+            spread *= np.sqrt(probabilities)
+            spread = spread.reshape(flat.shape)
+            return gradient, newton_step(gradient, spread @ spread.T / len(y))
+
+        return loss, derivatives
+
+    return minimise(objective, np.zeros(len(gaps)))[0] / scales
+
+
+def _softmax_with_totals(logits: Floats) -> tuple[Floats, Floats]:
+    top = logits.max(axis=1, keepdims=True)
+    odds = logits - top
+    np.exp(odds, out=odds)
+    totals = odds.sum(axis=1, keepdims=True)
+    odds /= totals
+    return odds, top + np.log(totals)

@@ -1,0 +1,28 @@
+"""Checks that turn a caller's numbers into float64 arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from tarazu.runtime.arrays import Floats
+from tarazu.runtime.errors import InputError
+
+
+def finite_floats(values: Any, name: str) -> Floats:
+    """`values` as a float64 array with no NaN or infinity. Errors call it `name`."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"it holds {array.dtype}")
+        array = array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be an array of real numbers ({error}).") from error
+    finite = np.isfinite(array)
+    if not finite.all():
+        place = tuple(np.argwhere(~finite)[0].tolist())
+        raise not_finite(name, place, array[place])
+    return array
+
+
+def not_finite(name: str, place: tuple[int, ...], value: float) -> InputError:
+    return InputError(f"{name}{list(place)} is {value}. Fill it with a number, or drop that row.")

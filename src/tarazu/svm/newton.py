@@ -1,0 +1,63 @@
+"""Newton's method with a line search, for the convex log losses that calibration minimises."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from tarazu.runtime.arrays import Floats
+
+# The loss at a point, and a way to get (gradient, Newton step) there: trial points need only
+# the first.
+type Evaluation = tuple[float, Callable[[], tuple[Floats, Floats]]]
+type Objective = Callable[[Floats], Evaluation]
+
+_MAX_ITERATIONS = 100
+_MAX_RESCALINGS = 60
+# A step that promises less than this is so short that the quadratic model is as good as exact.
+_LAST_GAIN = 1e-10
+
+
+def minimise(objective: Objective, start: Floats) -> tuple[Floats, list[float]]:
+    """Return the minimum of a mean log loss, and the loss after each iteration."""
+    point, losses = start, []
+    loss, derivatives = objective(point)
+    for _ in range(_MAX_ITERATIONS):
+        gradient, step = derivatives()
+        gain = -float(np.vdot(gradient, step))
+        if gain < _LAST_GAIN:
+            return point + step, [*losses, loss - gain / 2]
+        length, (lower, derivatives) = _search_line(objective, point, step, loss, gain)
+        if not lower < loss:
+            return point, [*losses, loss]
+        point, loss = point + length * step, lower
+        losses.append(loss)
+    return point, losses
+
+
+def newton_step(gradient: Floats, hessian: Floats) -> Floats:
+    """Solve for the step, staying still along directions in which the loss is flat."""
+    scale = np.sqrt(np.abs(np.diag(hessian)))
+    scale[scale == 0] = 1
+    balanced = hessian / scale / scale[:, None]
+    return -np.linalg.lstsq(balanced, gradient / scale, rcond=1e-12)[0] / scale
+
+
+def _search_line(
+    objective: Objective, point: Floats, step: Floats, loss: float, gain: float
+) -> tuple[float, Evaluation]:
+    length, best = 1.0, objective(point + step)
+    # The quadratic model promises gain / 2. More than that marks an exponential tail, where full
+    # steps crawl and a few far-off scores can pass for convergence.
+    in_tail = loss - best[0] > 0.6 * gain
+    for _ in range(_MAX_RESCALINGS):
+        if in_tail:
+            further = objective(point + 2 * length * step)
+            if not further[0] < best[0]:
+                break
+            length, best = 2 * length, further
+        elif best[0] <= loss - 1e-4 * length * gain:
+            break
+        else:
+            length /= 2
+            best = objective(point + length * step)
+    return length, best
