@@ -1,0 +1,126 @@
+"""One spelling for the many ways to type a word, by rules that need no lexicon.
+
+Every rule stays within a line, so many words can be folded in one call, a line each.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+HALF_SPACE = "\u200c"
+# Stands for punctuation and symbols, across which two words are never joined.
+BREAK = "|"
+
+_PERSIAN = "\u0620-\u064a\u066e-\u06d3"
+_MADDA, _HAMZA = "\u0653", "\u0654"
+_LOOK_ALIKES = {
+    **dict.fromkeys("يىےېۍ", "ی"),
+    **dict.fromkeys("كڪ", "ک"),
+    **dict.fromkeys("ةەہھۃ", "ه"),
+    **dict.fromkeys("ٱٲٳ", "ا"),
+    # Word processors write a soft hyphen or a not sign, and web pages a zero-width space.
+    **dict.fromkeys("\u200c\u00ad¬\u200b", HALF_SPACE),
+    "ـ": "",
+    _MADDA: _MADDA,
+    _HAMZA: _HAMZA,
+}
+
+_REPEATED_LETTER = re.compile(rf"([{_PERSIAN}])\1\1+")
+_FINAL_HAMZA = re.compile(rf"اء(?![{_PERSIAN}])")
+_HALF_SPACES = re.compile(f"{HALF_SPACE}{HALF_SPACE}+")
+_EZAFE = re.compile(rf"ه{HALF_SPACE}ی(?!{HALF_SPACE}?[{_PERSIAN}])")
+_COPULA = re.compile(rf"ه{HALF_SPACE}است(?!{HALF_SPACE}?[{_PERSIAN}])")
+# The one that stays tells نامه‌ای (a letter) from نام‌های (names of).
+_NEEDLESS_HALF_SPACE = re.compile(
+    rf"{HALF_SPACE}(?!(?<=ه{HALF_SPACE})ای(?!{HALF_SPACE}?[{_PERSIAN}]))"
+)
+_THOUSANDS_MARK = re.compile(r"[,٬،](?<=\d.)(?=\d{3}(?!\d))")
+_DECIMAL_MARK = re.compile(r"[./](?<=\d.)(?=\d)")
+
+_FOLDED_WORD = re.compile(
+    rf"[{_PERSIAN}{HALF_SPACE}]+|\n|\d+(?:٫\d+)*|[^\s\d{_PERSIAN}|.,/،٫٬]+|[|.,/،٫٬]"
+)
+_TYPED_WORD = re.compile(r"[^\s|]+|[\n|]")
+_NUMBER_MARKS = ".,/،٫٬"
+
+
+class _CharacterMap(dict[int, str]):
+    """A table for `str.translate` that works each character out on first sight."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self.rule = rule
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self.rule(chr(code)))
+
+
+def _fold_character(character: str) -> str:
+    # NFKD would spell out a symbol such as ™, and glue it to the word before.
+    if character != "﷼" and unicodedata.category(character) in ("So", "Sk", "No"):
+        return character
+    parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    # A vowel mark's presentation form decomposes to a space and the mark.
+    return "".join(map(_fold_part, parts.lstrip(" ") or parts))
+
+
+def _fold_part(part: str) -> str:
+    if part in _LOOK_ALIKES:
+        return _LOOK_ALIKES[part]
+    if part.isdecimal():
+        return chr(ord("۰") + int(part))
+    return "" if unicodedata.category(part) in ("Mn", "Me", "Cf") else part
+
+
+def _in_word_or_break(character: str) -> str:
+    if (
+        character.isspace()
+        or character == HALF_SPACE
+        or unicodedata.category(character)[0] in "LMN"
+    ):
+        return character
+    return BREAK
+
+
+def _fold_for_words(character: str) -> str:
+    return "".join(
+        part if part in _NUMBER_MARKS else _in_word_or_break(part)
+        for part in _fold_character(character)
+    )
+
+
+_FOLDED = _CharacterMap(_fold_character)
+_FOLDED_FOR_WORDS = _CharacterMap(_fold_for_words)
+_AS_TYPED = _CharacterMap(_in_word_or_break)
+
+
+def fold_letters(text: str) -> str:
+    """Fold letters, digits and case. Punctuation, spaces and half-spaces stay."""
+    return _fold_sequences(text.translate(_FOLDED))
+
+
+def _fold_sequences(text: str) -> str:
+    text = text.replace("ا" + _MADDA, "آ").replace("ی" + _HAMZA, "ئ")
+    text = text.replace(_MADDA, "").replace(_HAMZA, "").replace("ئی", "یی")
+    return _FINAL_HAMZA.sub("ا", _REPEATED_LETTER.sub(r"\1", text))
+
+
+def close_up(text: str) -> str:
+    """Drop the half-spaces, which typists put in or leave out at will, and the ezafe after one."""
+    text = _EZAFE.sub("ه", _HALF_SPACES.sub(HALF_SPACE, text))
+    return _NEEDLESS_HALF_SPACE.sub("", text)
+
+
+def find_words(text: str, normalize: bool) -> list[str]:
+    """The words and numbers of `text`, with BREAK for punctuation and "\\n" for each line end."""
+    if not normalize:
+        words = (word.strip(HALF_SPACE) for word in _TYPED_WORD.findall(text.translate(_AS_TYPED)))
+        return list(filter(None, words))
+    text = _fold_sequences(text.translate(_FOLDED_FOR_WORDS))
+    text = close_up(_COPULA.sub("ه است", text))
+    text = _DECIMAL_MARK.sub("٫", _THOUSANDS_MARK.sub("", text))
+    return [BREAK if word in _NUMBER_MARKS else word for word in _FOLDED_WORD.findall(text)]
+
+
+def is_persian(word: str) -> bool:
+    """Whether a folded word is in Persian letters. None mixes them with others."""
+    return "\u0620" <= word[0] <= "\u06d3" and word[0].isalpha()

@@ -1,0 +1,126 @@
+"""Articles to tokens: standard spellings, stop words, stems and lemmas, each word done once."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.storage import stored
+from tarazu.text.buffers import strings_of
+from tarazu.text.clean import read_words
+from tarazu.text.documents import FIELDS, Documents, select
+from tarazu.text.lexicon import Lexicon
+
+ORDERS = ("stop_words_first", "original")
+
+
+@stored("tokenizer")
+@dataclass(frozen=True, eq=False)
+class Tokenizer:
+    """The steps to run and the tables that they read. Make one with `build`."""
+
+    lexicon: Lexicon
+    stop_words: tuple[str, ...]
+    normalize: bool
+    stem: bool
+    lemmatize: bool
+    drop_ascii: bool
+    order: str
+
+    @classmethod
+    def build(
+        cls,
+        normalize: bool = True,
+        stem: bool = False,
+        lemmatize: bool = True,
+        drop_stop_words: bool = True,
+        drop_ascii: bool = False,
+        order: str = "stop_words_first",
+        stop_words: Sequence[str] | None = None,
+        lexicon: Lexicon | None = None,
+    ) -> Self:
+        """`stop_words` and `lexicon` are hazm's unless given. See docs/text.md for the steps."""
+        from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
+
+        if order not in ORDERS:
+            raise InputError(f"order is {order!r}. Use {' or '.join(ORDERS)}.")
+        if lexicon is None:
+            lexicon = hazm_lexicon() if normalize or stem or lemmatize else Lexicon.of({})
+        tokenizer = cls(lexicon, (), normalize, stem, lemmatize, drop_ascii, order)
+        if not drop_stop_words:
+            return tokenizer
+        listed = as_articles(hazm_stop_words() if stop_words is None else stop_words)
+        words = tokenizer.encode(listed).words.to_pylist()
+        return replace(tokenizer, stop_words=tuple(sorted(words)))
+
+    def encode(self, articles: pa.Table) -> Documents:
+        fields = tuple(field for field in FIELDS if field in articles.column_names)
+        if not fields:
+            raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
+        columns = [articles[field] for field in fields]
+        words, ids, offsets = read_words(columns, self.lexicon if self.normalize else None)
+        if self.normalize:
+            id_of: dict[str, int] = {}
+            standard = [id_of.setdefault(self.lexicon.respell(word), len(id_of)) for word in words]
+            words, ids = list(id_of), np.array(standard, np.int32)[ids]
+        return Documents(strings_of(words), strings_of(self._terms(words)), ids, offsets, fields)
+
+    def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
+        documents = self.encode(as_articles(texts))
+        terms = np.array(documents.terms.to_pylist(), object)
+        ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
+        return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
+
+    def _terms(self, words: list[str]) -> list[str]:
+        terms = words
+        if self.stem:
+            terms = list(map(self.lexicon.stem, terms))
+        if self.lemmatize:
+            terms = list(map(self.lexicon.lemma, terms))
+        stop_words = set(self.stop_words)
+        tested = terms if self.order == "original" else words
+        return [
+            "" if word in stop_words or (self.drop_ascii and term.isascii()) else term
+            for word, term in zip(tested, terms, strict=True)
+        ]
+
+
+@cache
+def default_tokenizer() -> Tokenizer:
+    return Tokenizer.build()
+
+
+def tokenize(texts: Iterable[str]) -> list[list[str]]:
+    """The tokens of each text, as the default pipeline makes them."""
+    return default_tokenizer().tokenize(texts)
+
+
+def as_articles(texts: Iterable[str]) -> pa.Table:
+    """Articles that have `texts` as their bodies. A missing value is an empty text."""
+    if isinstance(texts, pa.Array | pa.ChunkedArray):
+        texts = texts.to_pylist()
+    if isinstance(texts, str | bytes):
+        raise InputError("Expected a list of texts, but got one text. Pass [text].")
+    # Iterating over a mapping or a DataFrame would give its keys as the texts.
+    is_table = isinstance(texts, Mapping) or len(getattr(texts, "shape", ())) > 1
+    if is_table or not isinstance(texts, Iterable):
+        raise InputError(
+            f"Expected a list of texts, but got a {type(texts).__name__}. Pass one column of text."
+        )
+    bodies = strings_of(
+        text if isinstance(text, str) else _missing(text, row) for row, text in enumerate(texts)
+    )
+    return pa.Table.from_arrays([bodies], ["body"])
+
+
+def _missing(value: object, row: int) -> str:
+    is_nan = isinstance(value, float | np.floating) and np.isnan(value)
+    if value is None or is_nan or value is getattr(sys.modules.get("pandas"), "NA", None):
+        return ""
+    raise InputError(f"The text at index {row} is of type {type(value).__name__}. Pass a str.")

@@ -1,0 +1,60 @@
+"""A large mapping between strings that is ready to use as soon as it is read from a file."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+from zlib import crc32
+
+import numpy as np
+
+from tarazu.runtime.arrays import Ints
+from tarazu.runtime.storage import stored
+from tarazu.text.documents import offsets_of
+
+_ENTRIES_PER_BUCKET = 12
+
+
+@stored("word_table")
+@dataclass(frozen=True, eq=False)
+class WordTable:
+    """A hash table laid flat. Neither words nor values may hold a tab or a line end.
+
+    Attributes:
+        entries: uint8. Each is a line end, the word, a tab and the value, in UTF-8. One more line
+            end follows the last.
+        buckets: Bounds in `entries`. A word is in bucket CRC-32(line end, word, tab) mod their number.
+    """
+
+    entries: Ints
+    buckets: Ints
+
+    @classmethod
+    def of(cls, values: Mapping[str, str]) -> Self:
+        n_buckets = len(values) // _ENTRIES_PER_BUCKET + 1
+        buckets = [bytearray() for _ in range(n_buckets)]
+        for word, value in values.items():
+            head = f"\n{word}\t".encode()
+            buckets[crc32(head) % n_buckets] += head + value.encode()
+        entries = np.frombuffer(b"".join(buckets) + b"\n", np.uint8)
+        return cls(entries, offsets_of(np.array(list(map(len, buckets)))).astype(np.int32))
+
+    @cached_property
+    def get(self) -> Callable[[str], str | None]:
+        """Look up a word's value, or None. A closure, since it runs several times for each word."""
+        entries, buckets = self.entries.tobytes(), self.buckets.tolist()
+        find, n_buckets = entries.find, len(buckets) - 1
+
+        def get(word: str) -> str | None:
+            head = f"\n{word}\t".encode()
+            bucket = crc32(head) % n_buckets
+            start = find(head, buckets[bucket], buckets[bucket + 1])
+            if start < 0:
+                return None
+            start += len(head)
+            return entries[start : find(b"\n", start)].decode()
+
+        return get
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"entries": self.entries, "buckets": self.buckets}
