@@ -7,6 +7,13 @@ import numpy as np
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.errors import InputError
 
+# A float64 array or a CSR array. Naming the second would import scipy for dense data too.
+type Rows = Any
+
+
+def is_sparse(values: Any) -> bool:
+    return hasattr(values, "tocsr")
+
 
 def finite_floats(values: Any, name: str) -> Floats:
     """`values` as a float64 array with no NaN or infinity. Errors call it `name`."""
@@ -19,10 +26,53 @@ def finite_floats(values: Any, name: str) -> Floats:
         raise InputError(f"{name} must be an array of real numbers ({error}).") from error
     finite = np.isfinite(array)
     if not finite.all():
-        place = tuple(np.argwhere(~finite)[0].tolist())
-        raise not_finite(name, place, array[place])
+        place = np.argwhere(~finite)[0].tolist()
+        raise _not_finite(name, place, array[*place])
     return array
 
 
-def not_finite(name: str, place: tuple[int, ...], value: float) -> InputError:
-    return InputError(f"{name}{list(place)} is {value}. Fill it with a number, or drop that row.")
+def feature_rows(X: Any, width: int, names: tuple[str, ...] | None) -> Rows:
+    """`X` as finite rows, if it has the columns that a model was fitted on."""
+    rows = X if is_sparse(X) else finite_floats(X, "X")
+    if rows.ndim != 2 or rows.shape[1] != width:
+        raise InputError(
+            f"X has shape {rows.shape}, but the model was fitted on {width} features. Pass shape"
+            f" (rows, {width}), even for one row."
+        )
+    if names and hasattr(X, "columns"):
+        for given, fitted in zip(list(X.columns), names, strict=True):
+            if isinstance(given, str) and given != fitted:
+                raise InputError(
+                    f"X has the column {given!r} where the model was fitted on {fitted!r}. Pass"
+                    " the same columns in the same order."
+                )
+    return _finite_csr(rows) if is_sparse(rows) else rows
+
+
+def as_csr(values: Any) -> Rows:
+    """A float64 CSR copy, with each row's columns sorted and distinct."""
+    from scipy.sparse import csr_array
+
+    rows = csr_array(values, dtype=float, copy=True)
+    rows.sum_duplicates()
+    return rows
+
+
+def as_dense(rows: Rows) -> Floats:
+    return rows.toarray() if is_sparse(rows) else rows
+
+
+def _finite_csr(X: Any) -> Rows:
+    if X.dtype.kind == "c":
+        raise InputError(f"X must be an array of real numbers (it holds {X.dtype}).")
+    rows = as_csr(X)
+    finite = np.isfinite(rows.data)
+    if not finite.all():
+        first = finite.argmin()
+        row = np.searchsorted(rows.indptr, first, side="right") - 1
+        raise _not_finite("X", [int(row), int(rows.indices[first])], rows.data[first])
+    return rows
+
+
+def _not_finite(name: str, place: list[int], value: float) -> InputError:
+    return InputError(f"{name}{place} is {value}. Fill it with a number, or drop that row.")

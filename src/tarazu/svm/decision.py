@@ -1,0 +1,142 @@
+"""A support vector classifier's decision function: f(x) = Σᵢ aᵢ k(xᵢ, x) + b."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tarazu.runtime.arrays import Floats
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.parallel import run_jobs
+from tarazu.runtime.storage import stored
+from tarazu.svm.inputs import Rows, as_csr, as_dense, feature_rows, is_sparse
+from tarazu.svm.kernels import TILE_SIZE, DotKernel, RbfKernel
+
+KERNELS = ("rbf", "linear", "poly", "sigmoid")
+
+_TOLERANCE = 2e-9  # On a score.
+_BLOCK_ROWS = 256
+_BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
+_JOB_SIZE = 2**23  # Kernel values: enough work to repay handing it to another thread.
+
+
+@stored("kernel_machine")
+@dataclass(frozen=True, eq=False)
+class KernelMachine:
+    """What scoring needs from a fitted SVC or NuSVC, in the layout of its attributes."""
+
+    kernel: str
+    gamma: float
+    coef0: float
+    degree: int
+    support_vectors: Rows  # (m, d), one class after another
+    vectors_per_class: tuple[int, ...]
+    dual_coefficients: Floats  # (K − 1, m)
+    intercepts: Floats  # one for each pair of classes
+    one_vs_rest: bool
+    feature_names: tuple[str, ...] | None
+
+    @classmethod
+    def from_svc(cls, svc: Any) -> Self:
+        _check_model(svc)
+        vectors, names = svc.support_vectors_, getattr(svc, "feature_names_in_", None)
+        return cls(
+            kernel=svc.kernel,
+            gamma=float(svc._gamma),  # The only record of what "scale" or "auto" came to.
+            coef0=float(svc.coef0),
+            degree=int(svc.degree),
+            support_vectors=as_csr(vectors) if is_sparse(vectors) else vectors,
+            vectors_per_class=tuple(svc.n_support_.tolist()),
+            dual_coefficients=as_dense(svc.dual_coef_),
+            intercepts=svc.intercept_,
+            one_vs_rest=svc.decision_function_shape == "ovr",
+            feature_names=None if names is None else tuple(names),
+        )
+
+    def decision_function(self, X: Any) -> Floats:
+        """Scores (n,) for two classes; else (n, K) one-vs-rest or (n, K(K−1)/2) one-vs-one."""
+        vectors, width = self.support_vectors.shape
+        rows = feature_rows(X, width, self.feature_names)
+        step = _BLOCK_ROWS * (1 + _JOB_SIZE // (_BLOCK_ROWS * vectors))
+        if rows.shape[0] <= step:
+            return self._score(rows)
+        jobs = [rows[start : start + step] for start in range(0, rows.shape[0], step)]
+        return np.concatenate(run_jobs(self._score, jobs, "Decision function"))
+
+    @cached_property
+    def _kernel(self) -> RbfKernel | DotKernel:
+        if self.kernel != "rbf":
+            return DotKernel(self.support_vectors, self.kernel, self.gamma, self.coef0, self.degree)
+        weight = np.abs(self.dual_coefficients).sum(axis=1).max()
+        return RbfKernel(self.support_vectors, self.gamma, _TOLERANCE / weight)
+
+    def _score(self, rows: Rows) -> Floats:
+        classes = len(self.vectors_per_class)
+        columns = classes if self.one_vs_rest else len(self.intercepts)
+        scores = np.empty(rows.shape[0] if classes == 2 else (rows.shape[0], columns))
+        # The kernel redoes whatever overflows on the way to a finite value.
+        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+            stays_sparse = is_sparse(rows) and is_sparse(self._kernel.vectors)
+            row_size = max(classes**2, 0 if stays_sparse else rows.shape[1])
+            step = min(_BLOCK_ROWS, 1 + _BLOCK_SIZE // row_size)
+            for start in range(0, len(scores), step):
+                scores[start : start + step] = self._score_block(rows[start : start + step])
+        return scores
+
+    def _score_block(self, rows: Rows) -> Floats:
+        tiles, step = self._kernel.against(rows), TILE_SIZE // rows.shape[0]
+
+        def weighted_sum(first: int, end: int) -> Any:
+            spans = (slice(start, min(start + step, end)) for start in range(first, end, step))
+            nothing = np.zeros((len(self.dual_coefficients), rows.shape[0]))
+            return sum((self.dual_coefficients[:, span] @ tiles(span) for span in spans), nothing)
+
+        if len(self.vectors_per_class) == 2:
+            return weighted_sum(0, sum(self.vectors_per_class))[0] + self.intercepts
+        bounds = np.cumsum([0, *self.vectors_per_class]).tolist()
+        return self._combine_pairs(np.array([weighted_sum(*span) for span in pairwise(bounds)])).T
+
+    def _combine_pairs(self, sums: Floats) -> Floats:
+        """From sums (K, K − 1, n): what each class's vectors add against each other class."""
+        first, second = np.triu_indices(len(sums), 1)
+        margins = sums[first, second - 1] + sums[second, first] + self.intercepts[:, None]
+        if not self.one_vs_rest:
+            return margins
+        # Pairs won, with the summed margins squeezed into (−1/3, 1/3) to break ties.
+        sums[first, second - 1], sums[second, first] = margins, -margins
+        lead = sums.sum(axis=1)
+        sums[first, second - 1], sums[second, first] = margins >= 0, margins < 0
+        return sums.sum(axis=1) + lead / (3 * (np.abs(lead) + 1))
+
+
+_machines: WeakKeyDictionary[Any, tuple[object, tuple[object, ...], KernelMachine]]
+_machines = WeakKeyDictionary()
+
+
+def decision_function(svc: Any, X: Any) -> Floats:
+    """Equal to `svc.decision_function(X)` for a fitted SVC or NuSVC, and many times quicker."""
+    _check_model(svc)
+    # Every fit makes new support vectors. These settings take effect without one.
+    settings = svc.kernel, svc.coef0, svc.degree, svc.decision_function_shape
+    known = _machines.get(svc)
+    if not known or known[0] is not svc.support_vectors_ or known[1] != settings:
+        known = _machines[svc] = svc.support_vectors_, settings, KernelMachine.from_svc(svc)
+    return known[2].decision_function(X)
+
+
+def _check_model(svc: Any) -> None:
+    if not hasattr(svc, "decision_function_shape"):
+        raise InputError(
+            f"Expected scikit-learn's SVC or NuSVC, not {type(svc).__name__}. From a pipeline or"
+            " a search, pass the fitted SVC inside it."
+        )
+    if svc.kernel not in KERNELS:
+        raise InputError(
+            f"The kernel {svc.kernel!r} is not supported. Use one of {', '.join(KERNELS)}, or call"
+            " the model's own decision_function."
+        )
+    if not hasattr(svc, "support_vectors_"):
+        raise InputError(f"This {type(svc).__name__} is not fitted. Call its fit method first.")
