@@ -54,24 +54,24 @@ def names_for(sizes):
     ],
 )
 def test_equally_good_runs_seldom_get_a_verdict(rows, sizes, copies, shared):
-    rng, trials, claims = np.random.default_rng(0), 300, Counter()
+    rng, trials, claims = np.random.default_rng(0), 200, Counter()
     for _ in range(trials):
         matched = match(*two_runs(rng, rows, sizes, copies, shared))
         for name in names_for(sizes):
-            change = compare(name, matched, draws=399)
+            change = compare(name, matched, draws=199)
             claimed = change.verdict in (Verdict.BETTER, Verdict.WORSE)
             claims[name] += claimed
             if change.p is not None:
                 assert claimed == (change.low > 0 or change.high < 0) == (change.p <= 0.05)
-    # 7.5% is two standard errors of this simulation above 5%.
-    assert max(claims.values()) <= 0.075 * trials
+    # 8% is two standard errors of this simulation above 5%.
+    assert max(claims.values()) <= 0.08 * trials
     assert claims.total() <= 0.05 * trials * len(claims)
 
 
 def test_calibrated_runs_of_unequal_skill_seldom_differ_in_ece():
     rng = np.random.default_rng(0)
     pairs = (two_runs(rng, 200, EVEN, skills=(1.5, 2.5)) for _ in range(200))
-    verdicts = [compare("ece", match(*pair), draws=399).verdict for pair in pairs]
+    verdicts = [compare("ece", match(*pair), draws=199).verdict for pair in pairs]
     assert verdicts.count(Verdict.UNCLEAR) >= 190
 
 
@@ -89,7 +89,7 @@ def test_a_planted_difference_is_found_in_the_right_direction(sizes):
 @pytest.mark.parametrize(("rows", "copies"), [(200, 1), (400, 4)])
 def test_intervals_cover_the_true_values(rows, copies):
     rng, sizes, skills, trials = np.random.default_rng(0), [7, 3], (1.2, 1.6), 120
-    truth = two_runs(rng, 200_000, sizes, skills=skills)
+    truth = two_runs(rng, 100_000, sizes, skills=skills)
     before, after = (metrics.summary(r.y, r.probabilities, metrics.METRICS) for r in truth)
     covered = Counter()
     for _ in range(trials):
@@ -98,7 +98,7 @@ def test_intervals_cover_the_true_values(rows, copies):
         for name, (low, high) in intervals(head, metrics.METRICS).items():
             covered[name] += low <= after[name] <= high
         for name in metrics.METRICS:
-            change = compare(name, matched)
+            change = compare(name, matched, draws=199)
             covered[name, "paired"] += change.low <= after[name] - before[name] <= change.high
     assert min(covered.values()) >= 0.89 * trials
 

@@ -13,7 +13,7 @@ import numpy as np
 from tarazu.evaluation.matching import Matched
 from tarazu.evaluation.metrics import HIGHER_IS_BETTER, METRICS, is_right, rounded
 from tarazu.evaluation.predictions import Predictions
-from tarazu.evaluation.resampling import Sums, sums_of, swapped_differences
+from tarazu.evaluation.resampling import Sums, ece_of_noise, sums_of, swapped_differences
 from tarazu.runtime.arrays import Floats, Ints
 
 ALPHA = 0.05
@@ -113,20 +113,17 @@ def _resampled_test(name: str, matched: Matched, size: float, draws: int) -> tup
     by_chance = np.abs(
         [head.errors(draws) - base.errors(draws), swapped_differences(base, head, draws)]
     )
+    if name == "ece":
+        # Noise inflates the ECE, and inflates it more for the run that is less sure.
+        by_chance[0] += abs((ece_of_noise(head, draws) - ece_of_noise(base, draws)).mean())
     as_large = (by_chance >= size * (1 - 1e-9)).sum(axis=1).max()
     return max(map(_margin, by_chance)), float((as_large + 1) / (draws + 1))
 
 
 def _interval(name: str, run: Predictions) -> tuple[float, float]:
     value, sums = METRICS[name](run.y, run.probabilities), _sums(name, run)
-    if name == "ece":
-        # Noise only ever adds to a measured ECE, so take the ECE of the noise itself, which
-        # bounds the error.
-        noise = sums.bootstrap(DRAWS) - sums.totals
-        noise[:, 0] = len(run)
-        margin = _margin(sums.score(noise))
-    else:
-        margin = _margin(np.abs(sums.errors(DRAWS)))
+    # The bootstrap cannot see that noise only ever adds to a measured ECE.
+    margin = _margin(ece_of_noise(sums, DRAWS) if name == "ece" else np.abs(sums.errors(DRAWS)))
     low, high = value - margin, value + margin
     if name in HIGHER_IS_BETTER:
         # Resampling a run with hardly an error shows hardly any doubt. Wilson's interval does.

@@ -44,6 +44,13 @@ def swapped_differences(base: Sums, head: Sums, draws: int) -> Floats:
     return head.score(head.totals - moved) - base.score(base.totals + moved)
 
 
+def ece_of_noise(sums: Sums, draws: int) -> Floats:
+    """What these rows would measure if the run were calibrated, so that no gap had a true sign."""
+    totals = 2 * (_coin_tosses(len(sums.by_block), draws) @ sums.by_block) - sums.totals
+    totals[:, 0] = sums.totals[0]
+    return _ece(totals)
+
+
 def sums_of(name: str, y: Ints, probabilities: Floats, groups: Ints) -> Sums:
     blocks = np.unique(groups, return_inverse=True)[1] % MOST_BLOCKS
     count = int(blocks.max()) + 1
