@@ -1,0 +1,162 @@
+"""Which of a table's columns hold the text and the label."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from tarazu.corpus.names import FIELD_NAMES, LABEL_NAMES, name_key
+from tarazu.corpus.records import Cells, Records, listing
+from tarazu.runtime.errors import InputError
+from tarazu.text.documents import FIELDS
+
+type Names = str | Sequence[str] | None
+
+
+def as_list(names: Names) -> list[str]:
+    return [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+
+
+def column(records: Records, name: str) -> Cells:
+    """A column's cells, or None for each where it is missing. Dots reach into objects."""
+    if found := _spelt_as(name, records.names):
+        return records.cells(found)
+    outer, *path = name.split(".")
+    found = _spelt_as(outer, records.names)
+    cells = records.cells(found) if found else [None] * len(records.rows)
+    for key in path:
+        cells = [_inside(cell, key) for cell in cells]
+    return cells
+
+
+def _spelt_as(name: str, names: Iterable[str]) -> str | None:
+    if name in names:
+        return name
+    key = name_key(name)
+    return next((other for other in names if key and name_key(other) == key), None)
+
+
+def _inside(cell: Any, key: str) -> Any:
+    if isinstance(cell, dict):
+        return cell.get(_spelt_as(key, cell))
+    if isinstance(cell, list):
+        if key.isdecimal():
+            return cell[int(key)] if int(key) < len(cell) else None
+        return [_inside(item, key) for item in cell]
+    return None
+
+
+class Columns:
+    """The columns of some batches, to choose from. `setting` says how the user names one."""
+
+    def __init__(self, batches: Sequence[Records]) -> None:
+        self._batches = batches
+        self.source = batches[0].source
+        self.names = list(dict.fromkeys(chain.from_iterable(batch.names for batch in batches)))
+
+    def named(self, names: Names, setting: str) -> list[str]:
+        """The columns that the user means, in any letter case."""
+        chosen = []
+        for name in as_list(names):
+            if found := _spelt_as(name, self.names) or self._dotted(name):
+                chosen.append(found)
+            elif "," in name:
+                chosen += self.named([part.strip() for part in name.split(",")], setting)
+            else:
+                raise self.missing(f'no column is named "{name}"', setting)
+        return list(dict.fromkeys(chosen))
+
+    def obvious(self, ranks: Mapping[str, int], names: Iterable[str], setting: str) -> str | None:
+        """The one of `names` with the best rank."""
+        ranked = {name: ranks[key] for name in names if (key := last_key(name)) in ranks}
+        best = [name for name, rank in ranked.items() if rank == min(ranked.values())]
+        if len(best) > 1:
+            raise InputError(
+                f"{self.source}: any of the columns {listing(best)} could be meant."
+                f" Choose with {setting}."
+            )
+        return best[0] if best else None
+
+    def label(self, named: str | None, setting: str, taken: Sequence[str] = ()) -> str | None:
+        if named is not None:
+            chosen = self.named(str(named), setting)
+            if len(chosen) > 1:
+                raise InputError(f"{self.source}: {setting} takes one column, not several.")
+            return chosen[0]
+        free = [name for name in self.names if name not in taken]
+        return self.obvious(LABEL_NAMES, free, setting) or self.obvious(
+            LABEL_NAMES, self._nested(), setting
+        )
+
+    def fields(self, named: Sequence[str], label: str | None, setting: str) -> dict[str, list[str]]:
+        """The source columns of each field: those `named`, or else the obvious ones."""
+        if label in named:
+            raise InputError(
+                f'{self.source}: "{label}" is the label, so it cannot be text too.'
+                f" Take it out of {setting}."
+            )
+        if named:
+            roles = {name: _role(name) for name in named}
+            groups = {f: [name for name in named if roles[name] == f] for f in FIELDS}
+            return {field: names for field, names in groups.items() if names}
+        found = self._obvious_fields(self.names, label, setting)
+        if "body" not in found or self._holds_fields(found["body"][0]):
+            outer = {field: names for field, names in found.items() if field != "body"}
+            found = self._obvious_fields(self._nested(), label, setting) | outer
+        if not found.keys() - {"tags"}:
+            raise self.missing("no column is plainly the text", setting)
+        return {field: found[field] for field in FIELDS if field in found}
+
+    def missing(self, cause: str, setting: str) -> InputError:
+        names = listing([*self.names, *self._nested()], most=30)
+        return InputError(f"{self.source}: {cause}. The columns are {names}: set {setting}.")
+
+    def _obvious_fields(
+        self, names: Sequence[str], label: str | None, setting: str
+    ) -> dict[str, list[str]]:
+        free = [name for name in names if name != label]
+        found = {field: self.obvious(FIELD_NAMES[field], free, setting) for field in FIELDS}
+        return {field: [name] for field, name in found.items() if name}
+
+    def _holds_fields(self, name: str) -> bool:
+        """Whether a column such as "article" is an object with the real columns inside."""
+        inner = self._obvious_fields(self._nested([name]), None, "its dotted name")
+        return bool(inner)
+
+    def _nested(self, names: Sequence[str] | None = None) -> list[str]:
+        """Dotted names for what the first rows hold inside objects that wrap other columns."""
+        first = self._batches[0]
+        # Keys below a label or the tags are data, and "category.title" would give the label away.
+        data = LABEL_NAMES.keys() | FIELD_NAMES["tags"].keys()
+        level = [
+            (name, cell)
+            for name in names or first.names
+            if name_key(name).removesuffix("links") not in data
+            for cell in column(first, name)[:20]
+        ]
+        dotted: dict[str, None] = {}
+        while level:
+            level = [
+                (f"{name}.{key}", inner)
+                for name, cell in level
+                if isinstance(cell, dict) and last_key(name) not in data
+                for key, inner in cell.items()
+            ]
+            dotted |= dict.fromkeys(name for name, _ in level)
+        return list(dotted)
+
+    def _dotted(self, name: str) -> str | None:
+        cells = (cell for batch in self._batches for cell in column(batch, name))
+        return name if "." in name and any(cell is not None for cell in cells) else None
+
+
+def last_key(name: str) -> str:
+    """The key of the part of a dotted name that says what it holds."""
+    return name_key(name.rpartition(".")[2])
+
+
+def _role(name: str) -> str:
+    for part in reversed(name.split(".")):
+        for field, names in FIELD_NAMES.items():
+            if name_key(part) in names:
+                return field
+    return "body"

@@ -1,0 +1,113 @@
+"""Bytes to lines of text, in UTF-8, UTF-16 or Windows-1256."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Self
+
+from charset_normalizer import from_bytes
+
+from tarazu.corpus.records import MAX_CHARACTERS, too_long
+from tarazu.runtime.errors import InputError
+
+SAMPLE_BYTES = 1 << 18
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1256"]
+_UNFINISHED_UTF8 = re.compile(
+    rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
+)
+_CONTROLS = re.compile("[\x00-\x08]")
+
+
+class TextFile:
+    """An open file whose start can be looked at before it is read. Every line end becomes \\n.
+
+    Attributes:
+        source: The file, as messages name it.
+        sample: Its leading text, which may stop in the middle of a line.
+    """
+
+    def __init__(self, file: io.BufferedReader, source: str) -> None:
+        head = file.peek(SAMPLE_BYTES)
+        self.source = source
+        self.sample = _one_line_end(head.decode(encoding := _encoding(head, source), "ignore"))
+        self._text = io.TextIOWrapper(file, encoding)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._text.detach()  # the file is its owner's to close
+
+    def lines(self) -> Iterator[str]:
+        for number in count(1):
+            try:
+                line = self._text.readline(MAX_CHARACTERS + 1)
+            except UnicodeDecodeError as error:
+                raise _undecodable(error, self.source, number) from error
+            if not line:
+                return
+            if len(line) > MAX_CHARACTERS:
+                raise too_long(f"{self.source}, line {number}")
+            yield line
+
+    def read(self, most: int = -1) -> str:
+        try:
+            return self._text.read(most)
+        except UnicodeDecodeError as error:
+            raise _undecodable(error, self.source, 1) from error
+
+
+def read_document(file: io.BufferedIOBase, source: str) -> str:
+    """The whole of a file that holds one document."""
+    data = file.read(SAMPLE_BYTES)
+    encoding = _encoding(data, source)
+    if len(data) == SAMPLE_BYTES:
+        data += file.read(4 * MAX_CHARACTERS)  # no character takes more than four bytes
+        if file.read(1):
+            raise too_long(source)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _undecodable(error, source, 1) from error
+    if len(text) > MAX_CHARACTERS:
+        raise too_long(source)
+    return _one_line_end(text)
+
+
+def _encoding(head: bytes, source: str) -> str:
+    match = from_bytes(
+        _whole_characters(head), cp_isolation=_ENCODINGS, threshold=1.0, steps=1, chunk_size=64
+    ).best()
+    if match is None or len(_CONTROLS.findall(start := str(match)[:256])) > len(start) / 4:
+        raise InputError(
+            f"{source}: not text in UTF-8, Windows-1256, or UTF-16 with a byte order mark."
+            " Save it as UTF-8."
+        )
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _whole_characters(head: bytes) -> bytes:
+    """A sample may stop inside a character, which would make any file look like Windows-1256."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return head[:2]
+    return head[:-3] + _UNFINISHED_UTF8.sub(b"", head[-3:])
+
+
+def _one_line_end(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _undecodable(error: UnicodeDecodeError, source: str, first_line: int) -> InputError:
+    line = first_line + error.object[: error.start].decode(error.encoding, "ignore").count("\n")
+    if "end of data" in error.reason or "truncated" in error.reason:
+        return InputError(
+            f"{source}, line {line}: the file stops inside a character, so it is cut off."
+            " Copy or export it again."
+        )
+    return InputError(
+        f"{source}, line {line}: holds a byte that is not {error.encoding.upper()}, unlike the"
+        " start of the file. Save the whole file as UTF-8."
+    )

@@ -1,0 +1,31 @@
+"""Records to the columns of an articles table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pyarrow as pa
+
+from tarazu.corpus.columns import column
+from tarazu.corpus.records import MAX_CHARACTERS, Records, cell_text, too_long
+from tarazu.corpus.tags import tags_text
+from tarazu.text.buffers import strings_of
+
+
+def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """Each field's text in every row: that of its source columns, one after another."""
+    texts = {}
+    for field, names in fields.items():
+        as_text = tags_text if field == "tags" else cell_text
+        parts = [[as_text(cell).strip() for cell in column(records, name)] for name in names]
+        texts[field] = parts[0] if len(parts) == 1 else joined(parts)
+        longest = max(texts[field], key=len, default="")
+        if len(longest) > MAX_CHARACTERS:
+            raise too_long(f"{records.source}, row {records.rows[texts[field].index(longest)]}")
+    return texts
+
+
+def joined(columns: Iterable[Sequence[str]]) -> list[str]:
+    return ["\n".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
+
+
+def string_table(columns: Mapping[str, Iterable[str]]) -> pa.Table:
+    return pa.Table.from_arrays(list(map(strings_of, columns.values())), list(columns))

@@ -1,0 +1,135 @@
+"""Labels as typed to classes: one level of a breadcrumb, and one spelling for each class."""
+
+import html
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tarazu.corpus.names import name_key
+from tarazu.corpus.records import cell_text, listing
+from tarazu.corpus.tags import name_in, unwritten
+from tarazu.runtime.errors import InputError
+from tarazu.text.clean import fold_spelling
+
+LEVEL_SETTING = "corpus.label_level (label_level= in Python)"
+
+_ARROW = re.compile(r"[»›→⟩]|>>|->")
+_QUOTED = re.compile("«[^«»]*»")
+# These part the levels of a path, but also the words of one label.
+_DOUBTFUL = re.compile(r" [/\\|«] | ?> ?|::")
+_SLASH = re.compile("/")
+_HOME_PAGES = "home, home page, main page, front page, خانه, صفحه نخست, صفحه اصلی, صفحه اول"
+_ROOTS = set(map(name_key, _HOME_PAGES.split(",")))
+_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing"}
+
+# Windows-1256 has no Persian ی, so a class's name must not depend on which one was typed.
+_PERSIAN_LETTERS = str.maketrans("يىك", "ییک")
+_INVISIBLE = re.compile("[\x00-\x08\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_GAPS = re.compile(r"[\s\u200c\u200d]+")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+
+type Label = str | tuple[str, ...]  # as typed, or already in levels
+
+
+def typed_label(cell: Any) -> Label:
+    """A cell's label. A list is a path, and an object stands for its name."""
+    cell = unwritten(cell)
+    if isinstance(cell, dict) and (name := name_in(cell)) is not None:
+        cell = name
+    if not isinstance(cell, list | dict):
+        return cell_text(cell)
+    parts = [cell_text(typed_label(part)) for part in cell]
+    return tuple(parts) if len(parts) > 1 else "".join(parts)
+
+
+def split_paths(labels: Iterable[Label], asked: bool) -> dict[Label, tuple[str, ...]]:
+    """Each distinct label's levels. `asked` means that the column is known to hold paths."""
+    tidy = {label: _tidy(label) for label in labels if isinstance(label, str)}
+    texts = [text for text in tidy.values() if text]
+    separator = None
+    if any(_ARROW.search(_QUOTED.sub("", text)) for text in texts):
+        separator = _ARROW
+    elif any(map(_DOUBTFUL.search, texts)) and (asked or _branches(texts)):
+        separator = _DOUBTFUL
+    elif asked and 2 * sum("/" in text for text in texts) > len(texts):
+        separator = _SLASH
+
+    def levels(label: Label) -> tuple[str, ...]:
+        if isinstance(label, tuple):
+            return tuple(filter(None, map(_tidy, label)))
+        parts = separator.split(tidy[label]) if separator else [tidy[label]]
+        return tuple(filter(None, map(str.strip, parts)))
+
+    return {label: levels(label) for label in labels}
+
+
+def _branches(texts: list[str]) -> bool:
+    """Whether two labels start alike and then part, as paths in a tree do."""
+    children = defaultdict(set)
+    for parent, *rest in map(_DOUBTFUL.split, texts):
+        if parent and rest and not rest[0].lstrip("= ")[:1].isdigit():  # "age > 50" is no path
+            children[class_key(parent)].add(class_key(rest[0]))
+    return any(len(names) > 1 for names in children.values())
+
+
+def section_level(paths: Counter[tuple[str, ...]], source: str) -> int:
+    """The first level that tells sections apart: past a home page, or a root that all share."""
+    level = 1
+    while True:
+        reaching = {path: rows for path, rows in paths.items() if len(path) >= level}
+        parents: Counter[str] = Counter()
+        for path, rows in reaching.items():
+            if len(path) > level:
+                parents[name_key(path[level - 1])] += rows
+        total = sum(reaching.values())
+        roots = sum(rows for name, rows in parents.items() if name in _ROOTS or name in _SPLITS)
+        shared = len({class_key(path[level - 1]) for path in reaching}) == 1
+        if not parents:
+            return level
+        if not shared and 2 * roots < total:
+            if roots or max(parents.values()) > 0.9 * total:
+                examples = [" » ".join(path) for path, _ in paths.most_common(3)]
+                raise InputError(
+                    f"{source}: the labels are paths such as {listing(examples)}, and the class"
+                    f" could be level {level} or {level + 1}. Choose with {LEVEL_SETTING}."
+                )
+            return level
+        level += 1
+
+
+def at_level(path: Sequence[str], level: int) -> str:
+    """Level 1 is the first and -1 the last. A path without that level gives ""."""
+    return path[level - 1 if level > 0 else level] if abs(level) <= len(path) else ""
+
+
+def class_key(label: str) -> str:
+    """The same for each way of typing one label. Signs and digits count: -1, C++, 007."""
+    label = unicodedata.normalize("NFKC", label)
+    label = "".join(c for c in label if unicodedata.category(c) != "Mn")
+    label = _LETTERS.sub(lambda word: fold_spelling(word[0]), label).casefold()
+    label = "".join(str(unicodedata.decimal(c, c)) for c in _GAPS.sub("", label))
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(label)) else label
+
+
+def class_names(labels: Counter[str]) -> dict[str, str]:
+    """Each label's class, named by its commonest spelling, then the shortest and the first."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    keys = {label: class_key(_tidy(label)) for label in labels}
+    for label, rows in labels.items():
+        spellings[keys[label]][_tidy(label).translate(_PERSIAN_LETTERS)] += rows
+    names = {key: _commonest(counts) for key, counts in spellings.items()}
+    return {label: names[key] for label, key in keys.items()}
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    return min(spellings, key=lambda name: (-spellings[name], len(name), name))
+
+
+def _tidy(label: str) -> str:
+    # Only entities with their semicolon: "R&D&copy" is as typed.
+    label = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), label)
+    label = _INVISIBLE.sub("", label).encode(errors="replace").decode()
+    return " ".join(unicodedata.normalize("NFC", label).split()).strip("\u200c ")
