@@ -10,7 +10,7 @@ from tarazu.svm.newton import Evaluation, minimise
 
 
 def fit_matrix(logits: Floats, y: Ints) -> tuple[Floats, Floats]:
-    """Fit softmax(logits @ matrix + bias) to logits (n, K) that already have their temperature.
+    """Fit softmax(logits @ matrix + bias) to log probabilities (n, K) that are already tempered.
 
     Against the summed log loss, the bias and the diagonal's distance from 1 carry an L2 weight
     of K, and the other entries K(K−1).
@@ -48,7 +48,7 @@ def fit_matrix(logits: Floats, y: Ints) -> tuple[Floats, Floats]:
 def _conjugate_gradients(
     times_hessian: Callable[[Floats], Floats], diagonal: Floats, residual: Floats
 ) -> Floats:
-    """Solve H x = residual as closely as a Newton step needs, without forming the K⁴ entries of H."""
+    """Solve H x = residual as closely as a Newton step needs. H, with K⁴ entries, is not formed."""
     solution = np.zeros_like(residual)
     direction = residual / diagonal
     size = first_size = np.vdot(residual, direction)

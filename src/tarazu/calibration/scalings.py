@@ -9,10 +9,12 @@ from typing import Self
 import numpy as np
 
 from tarazu.calibration.matrix import fit_matrix
-from tarazu.calibration.softmax import fit_view_weights, softmax
+from tarazu.calibration.softmax import fit_positive_view_weights, softmax
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.storage import stored
 from tarazu.svm.platt import Platt, fit_by_newton, soft_targets
+
+_ROWS_FOR_TEMPERING = 10_000  # Plenty for three weights.
 
 
 @stored("temperature_scaling")
@@ -24,8 +26,7 @@ class TemperatureScaling:
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
-        # Scores that point the wrong way are flattened, never turned round.
-        return cls(max(float(fit_view_weights(gaps[:, None], y)[0]), 0.0))
+        return cls(float(fit_positive_view_weights(gaps[:, None], y)[0]))
 
     def apply(self, gaps: Floats) -> Floats:
         return softmax(self.inverse_temperature * gaps)
@@ -34,19 +35,26 @@ class TemperatureScaling:
 @stored("matrix_scaling")
 @dataclass(frozen=True)
 class MatrixScaling:
-    """A temperature, then a K×K map and a bias per class."""
+    """A temperature that adapts to each row, then a K×K map and a bias on the log probabilities."""
 
-    inverse_temperature: float
+    typical_lead: float
+    view_weights: Floats
+    least_probability: float
     matrix: Floats
     bias: Floats
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
-        factor = TemperatureScaling.fit(gaps, y).inverse_temperature
-        return cls(factor, *fit_matrix(_centred(factor * gaps), y))
+        leads = -np.partition(gaps, -2, axis=1)[:, -2]
+        lead = float(np.median(leads[leads > 0])) if leads.any() else 1.0
+        every = 1 + len(y) // _ROWS_FOR_TEMPERING
+        weights = fit_positive_view_weights(_gap_views(gaps[::every], lead), y[::every])
+        # n rows cannot vouch for less, and a lower log probability would swamp the map.
+        least = 1 / gaps.size
+        return cls(lead, weights, least, *fit_matrix(_tempered(gaps, lead, weights, least), y))
 
     def apply(self, gaps: Floats) -> Floats:
-        logits = _centred(self.inverse_temperature * gaps)
+        logits = _tempered(gaps, self.typical_lead, self.view_weights, self.least_probability)
         # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
         return softmax(np.einsum("nj,jk->nk", logits, self.matrix) + self.bias)
 
@@ -90,8 +98,19 @@ class IsotonicScaling:
 type Scaling = TemperatureScaling | MatrixScaling | PlattScaling | IsotonicScaling
 
 
-def _centred(logits: Floats) -> Floats:
-    return logits - logits.mean(axis=1, keepdims=True)
+def _gap_views(gaps: Floats, typical_lead: float) -> Floats:
+    """(n, 3, K): the gaps as they are, on a log scale, and in units of their row's spread.
+
+    Each keeps the classes' order. The last two tame scores that grow with a text's length.
+    """
+    gaps = gaps / typical_lead
+    spread = 0.25 - gaps.mean(axis=1, keepdims=True)  # The 0.25 leaves a near tie as one.
+    return np.stack([gaps, -np.log1p(-gaps), gaps / spread], axis=1)
+
+
+def _tempered(gaps: Floats, typical_lead: float, view_weights: Floats, least: float) -> Floats:
+    logits = np.einsum("v,nvk->nk", view_weights, _gap_views(gaps, typical_lead))
+    return np.log(softmax(logits) + least)
 
 
 def _odds_against_rest(gaps: Floats) -> Floats:

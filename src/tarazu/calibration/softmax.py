@@ -61,6 +61,19 @@ def fit_view_weights(views: Floats, y: Ints) -> Floats:
     return minimise(objective, np.zeros(len(gaps)))[0] / scales
 
 
+def fit_positive_view_weights(views: Floats, y: Ints) -> Floats:
+    """Like `fit_view_weights`, but a view that would count against its own ranking is dropped."""
+    weights, sizes = np.zeros(views.shape[1]), np.ptp(views, axis=2).mean(axis=0)
+    kept = np.ones(len(weights), bool)
+    while kept.any():
+        weights[kept] = fit_view_weights(views[:, kept], y)
+        if weights.min() >= 0:
+            break
+        worst = (weights * sizes).argmin()
+        weights[worst], kept[worst] = 0, False
+    return weights
+
+
 def _softmax_with_totals(logits: Floats) -> tuple[Floats, Floats]:
     top = logits.max(axis=1, keepdims=True)
     odds = logits - top

@@ -69,6 +69,8 @@ class RbfKernel:
             values = exponents(span)
             if not largest <= self.safe_norm:
                 self._redo_exactly(values, self.vectors[span], rows, norms)
+            if not largest <= -_NEGLIGIBLE_EXPONENT:  # Far rows: exp2 is slow when it underflows.
+                np.maximum(values, 5 * _NEGLIGIBLE_EXPONENT, out=values)
             return np.exp2(values, out=values)
 
         return tile
