@@ -1,0 +1,53 @@
+"""`tarazu rank`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+_PLOT = Path("dvc_plots/rank.png")
+
+
+def rank(
+    baseline: Annotated[str, Argument(help="The commit that the sweep started from.")] = "HEAD",
+    metric: Annotated[
+        Literal["log_loss", "accuracy", "macro_f1", "auc", "brier", "ece"],
+        Option(help="Measured on validation rows."),
+    ] = "log_loss",
+    study: Annotated[
+        Literal["svm", "news"] | None, Option(help="By default, the one that was swept.")
+    ] = None,
+    classifier: Annotated[
+        str | None,
+        Option(metavar="NAME", help="By default, the one that was swept, or each run's winner."),
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(dir_okay=False, help=f"Where to draw it. By default, {_PLOT}.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """List a sweep's experiments, best first, and mark those that cannot be told from the best."""
+    import json
+    import os
+    from dataclasses import asdict
+
+    from tarazu.history.layout import Note, print_blocks
+    from tarazu.history.ranking import rank_experiments
+    from tarazu.history.ranking_views import plot_ranking, ranking_blocks
+    from tarazu.history.revisions import resolve
+    from tarazu.history.studies import STUDIES
+    from tarazu.runtime.errors import InputError
+    from tarazu.study.root import study_root
+
+    if plot and plot.suffix.lower() != ".png":
+        raise InputError(f"{plot}: the plot is a PNG, so its name must end in .png.")
+    root = study_root()
+    chosen = STUDIES[study] if study else None
+    ranking = rank_experiments(resolve(root, baseline), metric, chosen, classifier)
+    plot = plot or root / _PLOT
+    drawn = os.path.relpath(plot) if plot_ranking(ranking, plot) else None
+    if as_json:
+        result = asdict(ranking) | {"plot": drawn}
+        print(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+    else:
+        print_blocks([*ranking_blocks(ranking), *([Note(f"Plot: {drawn}")] if drawn else [])])
