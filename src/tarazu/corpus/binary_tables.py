@@ -66,4 +66,4 @@ def _parquet_batch(batch: pa.RecordBatch, source: str, done: int) -> Records:
         return column.to_pylist()
 
     places = [str(done + number + 1) for number in range(len(batch))]
-    return Records(source, places, batch.schema.names, cells)
+    return Records(source, places, dict.fromkeys(batch.schema.names), cells)

@@ -1,10 +1,9 @@
 """Which of a table's columns hold the text and the label."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import Any
 
-from tarazu.corpus.names import FIELD_NAMES, LABEL_NAMES, name_key
+from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, name_key
 from tarazu.corpus.records import Cells, Records, listing
 from tarazu.runtime.errors import InputError
 from tarazu.text.documents import FIELDS
@@ -13,7 +12,9 @@ type Names = str | Sequence[str] | None
 
 
 def as_list(names: Names) -> list[str]:
-    return [] if names is None else [names] if isinstance(names, str) else list(map(str, names))
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return list(map(str, names))
+    return [] if names is None else [str(names)]
 
 
 def column(records: Records, name: str) -> Cells:
@@ -46,12 +47,18 @@ def _inside(cell: Any, key: str) -> Any:
 
 
 class Columns:
-    """The columns of some batches, to choose from. `setting` says how the user names one."""
+    """The columns of some batches, to choose from. A `setting` is how the user names one."""
 
     def __init__(self, batches: Sequence[Records]) -> None:
         self._batches = batches
         self.source = batches[0].source
-        self.names = list(dict.fromkeys(chain.from_iterable(batch.names for batch in batches)))
+        names = dict.fromkeys(batches[0].names)
+        for batch in batches[1:]:
+            # The tables of a folder may each spell a name their own way.
+            spelt_anew = {name_key(name) for name in names if name not in batch.names}
+            new = [name for name in batch.names if name not in names]
+            names |= dict.fromkeys(name for name in new if name_key(name) not in spelt_anew)
+        self.names = list(names)
 
     def named(self, names: Names, setting: str) -> list[str]:
         """The columns that the user means, in any letter case."""
@@ -84,14 +91,14 @@ class Columns:
             return chosen[0]
         free = [name for name in self.names if name not in taken]
         return self.obvious(LABEL_NAMES, free, setting) or self.obvious(
-            LABEL_NAMES, self._nested(), setting
+            LABEL_NAMES, self._nested(self.names), setting
         )
 
     def fields(self, named: Sequence[str], label: str | None, setting: str) -> dict[str, list[str]]:
         """The source columns of each field: those `named`, or else the obvious ones."""
-        if label in named:
+        if leaks := [name for name in named if _holds_label(name, label)]:
             raise InputError(
-                f'{self.source}: "{label}" is the label, so it cannot be text too.'
+                f'{self.source}: "{leaks[0]}" holds the label, so it cannot be text too.'
                 f" Take it out of {setting}."
             )
         if named:
@@ -99,46 +106,38 @@ class Columns:
             groups = {f: [name for name in named if roles[name] == f] for f in FIELDS}
             return {field: names for field, names in groups.items() if names}
         found = self._obvious_fields(self.names, label, setting)
-        if "body" not in found or self._holds_fields(found["body"][0]):
-            outer = {field: names for field, names in found.items() if field != "body"}
-            found = self._obvious_fields(self._nested(), label, setting) | outer
+        wrappers = [*found.get("body", []), *(n for n in self.names if _holds_label(n, label))]
+        if inner := self._obvious_fields(self._nested(wrappers), label, setting):
+            found = inner | {field: names for field, names in found.items() if field != "body"}
+        elif "body" not in found:
+            inner = self._obvious_fields(self._nested(self.names), label, setting)
+            if "body" in inner or not found:
+                found = inner | found
         if not found.keys() - {"tags"}:
             raise self.missing("no column is plainly the text", setting)
         return {field: found[field] for field in FIELDS if field in found}
 
     def missing(self, cause: str, setting: str) -> InputError:
-        names = listing([*self.names, *self._nested()], most=30)
+        names = listing([*self.names, *self._nested(self.names)], most=30)
         return InputError(f"{self.source}: {cause}. The columns are {names}: set {setting}.")
 
     def _obvious_fields(
         self, names: Sequence[str], label: str | None, setting: str
     ) -> dict[str, list[str]]:
-        free = [name for name in names if name != label]
+        free = [name for name in names if not _holds_label(name, label)]
         found = {field: self.obvious(FIELD_NAMES[field], free, setting) for field in FIELDS}
         return {field: [name] for field, name in found.items() if name}
 
-    def _holds_fields(self, name: str) -> bool:
-        """Whether a column such as "article" is an object with the real columns inside."""
-        inner = self._obvious_fields(self._nested([name]), None, "its dotted name")
-        return bool(inner)
-
-    def _nested(self, names: Sequence[str] | None = None) -> list[str]:
+    def _nested(self, names: Sequence[str]) -> list[str]:
         """Dotted names for what the first rows hold inside objects that wrap other columns."""
         first = self._batches[0]
-        # Keys below a label or the tags are data, and "category.title" would give the label away.
-        data = LABEL_NAMES.keys() | FIELD_NAMES["tags"].keys()
-        level = [
-            (name, cell)
-            for name in names or first.names
-            if name_key(name).removesuffix("links") not in data
-            for cell in column(first, name)[:20]
-        ]
+        level = [(name, cell) for name in names for cell in column(first, name)[:20]]
         dotted: dict[str, None] = {}
         while level:
             level = [
                 (f"{name}.{key}", inner)
                 for name, cell in level
-                if isinstance(cell, dict) and last_key(name) not in data
+                if isinstance(cell, dict) and last_key(name).removesuffix("links") not in DATA_NAMES
                 for key, inner in cell.items()
             ]
             dotted |= dict.fromkeys(name for name, _ in level)
@@ -152,6 +151,10 @@ class Columns:
 def last_key(name: str) -> str:
     """The key of the part of a dotted name that says what it holds."""
     return name_key(name.rpartition(".")[2])
+
+
+def _holds_label(name: str, label: str | None) -> bool:
+    return label is not None and f"{label}.".casefold().startswith(f"{name}.".casefold())
 
 
 def _role(name: str) -> str:

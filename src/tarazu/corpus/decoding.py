@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import math
 import re
 from collections.abc import Iterator
 from itertools import count
@@ -15,6 +16,8 @@ from tarazu.runtime.errors import InputError
 SAMPLE_BYTES = 1 << 18
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1256"]
+_ASCII = bytes(range(128))
+_TELLING_BYTES = 128  # counted from the first that is not ASCII
 _UNFINISHED_UTF8 = re.compile(
     rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
 )
@@ -53,14 +56,17 @@ class TextFile:
                 raise too_long(f"{self.source}, line {number}")
             yield line
 
-    def read(self, most: int = -1) -> str:
+    def document(self) -> str:
+        return read_document(self._text.buffer, self.source)
+
+    def read(self) -> str:
         try:
-            return self._text.read(most)
+            return self._text.read()
         except UnicodeDecodeError as error:
             raise _undecodable(error, self.source, 1) from error
 
 
-def read_document(file: io.BufferedIOBase, source: str) -> str:
+def read_document(file: io.BufferedReader, source: str) -> str:
     """The whole of a file that holds one document."""
     data = file.read(SAMPLE_BYTES)
     encoding = _encoding(data, source)
@@ -78,10 +84,14 @@ def read_document(file: io.BufferedIOBase, source: str) -> str:
 
 
 def _encoding(head: bytes, source: str) -> str:
-    match = from_bytes(
-        _whole_characters(head), cp_isolation=_ENCODINGS, threshold=1.0, steps=1, chunk_size=64
-    ).best()
-    if match is None or len(_CONTROLS.findall(start := str(match)[:256])) > len(start) / 4:
+    # The library's measure of mess refuses short Persian texts with a half-space, and prefers
+    # Windows-1256 to UTF-8 that holds a rare sign. So only decoding counts, strictest first.
+    matches = from_bytes(
+        _telling_bytes(head), cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    start = head[:_TELLING_BYTES].decode(match.encoding, "ignore") if match else ""
+    if match is None or len(_CONTROLS.findall(start)) > len(start) / 4:
         raise InputError(
             f"{source}: not text in UTF-8, Windows-1256, or UTF-16 with a byte order mark."
             " Save it as UTF-8."
@@ -89,11 +99,14 @@ def _encoding(head: bytes, source: str) -> str:
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
-def _whole_characters(head: bytes) -> bytes:
-    """A sample may stop inside a character, which would make any file look like Windows-1256."""
+def _telling_bytes(head: bytes) -> bytes:
+    """Few and whole characters, so that a damaged or cut one cannot pass for another encoding."""
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return head[:2]
-    return head[:-3] + _UNFINISHED_UTF8.sub(b"", head[-3:])
+    rest = head.lstrip(_ASCII)[:_TELLING_BYTES]
+    if len(rest) > 4:  # a shorter one may be a whole word in Windows-1256
+        rest = _UNFINISHED_UTF8.sub(b"", rest)
+    return rest or head[:_TELLING_BYTES]
 
 
 def _one_line_end(text: str) -> str:

@@ -16,6 +16,7 @@ from tarazu.runtime.errors import InputError
 
 _SEPARATORS = "\t;|,؛، "  # a tie goes to the earlier, which is the rarer inside a cell
 _SEPARATORS_IN_PROSE = "؛، "
+_QUOTED = re.compile(r'^ *"([^"]*)" *$')
 _IDENTIFIER = re.compile(r"[\w.-]{0,30}")
 
 
@@ -73,6 +74,8 @@ def sniff(sample: str, expected: frozenset[str]) -> Dialect:
             if rows and not sample.endswith("\n") and len(rows[-1]) < len(header.names):
                 rows.pop()  # the sample stops inside it
             dialects.append(Dialect(separator, header, rows))
+        if separator == "," and any(dialect.is_table and dialect.fits for dialect in dialects):
+            break  # cutting every article at its spaces is slow
     return max(dialects, key=_merit)
 
 
@@ -134,7 +137,7 @@ def _swallows_rows(lines: list[str], dialect: Dialect) -> bool:
     rows = [_split(line, dialect) for line in lines if line.strip()]
     if len(rows) < 2 or any(len(row) != dialect.width for row in rows):
         return False
-    if dialect.separator == "\t":
+    if dialect.separator == "\t" and all(row[0] for row in rows):  # a leading tab is an indent
         return True
     # Prose holds commas too, so ask for more: a column of labels, or of running numbers.
     for at, cells in enumerate(zip(*rows, strict=True)):
@@ -153,7 +156,7 @@ def _as_typed(lines: list[str], fault: str, dialect: Dialect, place: str) -> lis
     whole = len(cells) == dialect.width
     unquoted_table = dialect.separator == "\t" and _swallows_rows(lines[:LEADING_ROWS], dialect)
     if whole and (unquoted_table or (len(lines) == 1 and "expected after" in fault)):
-        return [cell[1:-1] if re.fullmatch('"[^"]*"', cell) else cell for cell in cells]
+        return [_QUOTED.sub(r"\1", cell) for cell in cells]
     if "limit" in fault:
         raise too_long(f"{place}, where a quote may never close")
     if "end of data" in fault:

@@ -79,7 +79,8 @@ def _readable(parts: Parts) -> Parts:
 
 def _is_table(path: Path, expected: frozenset[str]) -> bool:
     with opened(path, SAMPLE_BYTES) as file, TextFile(file, str(path)) as text:
-        return looks_like_json(text.sample) or sniff(text.sample, expected).header.known > 1
+        dialect = sniff(text.sample, expected)
+        return looks_like_json(text.sample) or (dialect.is_table and dialect.header.known > 1)
 
 
 def _documents(folder: Path, files: list[Parts]) -> Iterator[Records]:

@@ -14,7 +14,7 @@ from tarazu.corpus.binary_tables import parquet_records, workbook_records
 from tarazu.corpus.decoding import SAMPLE_BYTES, TextFile
 from tarazu.corpus.delimited import delimited_records, sniff
 from tarazu.corpus.json_records import json_records, looks_like_json
-from tarazu.corpus.records import MAX_CHARACTERS, Records, in_batches, text_records, too_long
+from tarazu.corpus.records import Records, in_batches, text_records
 from tarazu.runtime.errors import InputError
 
 _JSON_LINES = {".jsonl", ".ndjson", ".jl"}
@@ -104,15 +104,13 @@ def _text_records(
 ) -> Iterator[Records]:
     named_json = suffix == ".json" or suffix in _JSON_LINES
     if named_json or (suffix not in _DELIMITED and looks_like_json(file.sample)):
-        yield from json_records(file, expected, by_line=suffix != ".json")
+        yield from json_records(file, expected, by_line=suffix in _JSON_LINES)
         return
     dialect = sniff(file.sample, expected)
     if prose is None or suffix in TABLE_SUFFIXES or dialect.is_table:
         yield from delimited_records(file, dialect, expected)
     elif prose:
-        if len(document := file.read(MAX_CHARACTERS + 1)) > MAX_CHARACTERS:
-            raise too_long(file.source)
-        yield text_records(file.source, [(prose, document)])
+        yield text_records(file.source, [(prose, file.document())])
     else:
         lines = ((str(number), line) for number, line in enumerate(file.lines(), 1))
         for batch in in_batches(lines, lambda line: len(line[1])):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from statistics import median_low
 from typing import Any
 
@@ -19,15 +19,9 @@ type Row = tuple[int, Cells]  # its number, as a spreadsheet shows it, and its c
 
 @dataclass(frozen=True)
 class Header:
-    """Attributes:
-    start: The position of the first row of data among the leading rows.
-    names: One for each column, "" where it has none.
-    known: How many of them are expected names.
-    """
-
-    start: int
-    names: list[str]
-    known: int
+    start: int  # the position of the first row of data
+    names: list[str]  # one for each column, "" where it has none
+    known: int  # how many of them are expected names
 
 
 def is_blank(cells: Cells) -> bool:
@@ -46,8 +40,9 @@ def find_header(leading: Sequence[Cells], expected: frozenset[str]) -> Header:
     usual = median_low(filter(None, filled))
     first_full = next(at for at, count in enumerate(filled) if count >= usual)
     known = [
-        len({name_key(cell) for cell in row if 0 < len(cell) <= _LONGEST_NAME} & expected)
-        for row in rows
+        # Numbers below the header are most of a wide table, and none is a name.
+        _count_expected(row if at <= first_full else filterfalse(_is_number, row), expected)
+        for at, row in enumerate(rows)
     ]
     # Below the first full row, one expected name may be chance: a label such as "y".
     candidates = [at for at in range(len(rows)) if known[at] > (at > first_full)]
@@ -80,7 +75,7 @@ def _records(
         at = positions[name]
         return [row[at] for row in rows]
 
-    return Records(source, places, list(positions), cells)
+    return Records(source, places, positions, cells)
 
 
 def _characters(cells: Cells) -> int:
@@ -128,5 +123,13 @@ def _is_data(row: list[str]) -> bool:
     cells = [cell for cell in row if cell]
     if cells == [str(number) for number in range(len(cells))] and len(cells) > 2:
         return False  # pandas's default names
-    numbers = sum(cell.lstrip("+-.")[:1].isdigit() and cell[-1].isdigit() for cell in cells)
+    numbers = sum(map(_is_number, cells))
     return numbers > len(cells) / 2 or any(len(cell) > _LONGEST_NAME for cell in cells)
+
+
+def _is_number(cell: str) -> bool:
+    return cell.lstrip("+-.")[:1].isdigit() and cell[-1].isdigit()
+
+
+def _count_expected(row: Iterable[str], expected: frozenset[str]) -> int:
+    return len({name_key(cell) for cell in row if 0 < len(cell) <= _LONGEST_NAME} & expected)

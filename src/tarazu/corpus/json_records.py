@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import grid_records
-from tarazu.corpus.names import FIELD_NAMES, name_key
+from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, name_key
 from tarazu.corpus.records import Records, in_batches, listing
 from tarazu.runtime.errors import InputError
 
@@ -16,7 +16,8 @@ MAX_NESTING = 100
 MAX_KEYS = 10_000
 
 _DECODER = json.JSONDecoder(strict=False)  # scrapers leave raw tabs in strings
-_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
+# A comment or a code fence above the JSON is then an error, and never a line of prose.
+_OPENING = re.compile(r'\s*((//|#|```).*\n\s*)?((\[\s*)?\{\s*["}]|\[\s*(\[\s*)?"|\[\s*\]\s*$)')
 _GAP = re.compile(r"[\s\ufeff]*")  # joined files keep their byte order marks
 _CONTAINERS = (dict, list)
 
@@ -28,24 +29,17 @@ def looks_like_json(sample: str) -> bool:
 
 
 def json_records(file: TextFile, expected: frozenset[str], by_line: bool) -> Iterator[Records]:
-    """Read `file`. Its content decides between the two forms, and `by_line` where it cannot."""
+    """Read `file` in the form that its first line shows. `by_line` is what its name promises."""
     first, _, rest = file.sample.lstrip().partition("\n")
-    if rest.strip():
-        by_line = first.startswith(('{"', '"')) if by_line else False
-        by_line |= first.startswith("{") and first.rstrip().endswith("}")
-    else:
-        # One line fills the sample: a long row, or a whole document with no line breaks.
-        by_line = by_line and not first.startswith("[") and not _wraps_rows(first)
+    if by_line:
+        by_line = bool(re.match(r'\{ *"|"', first))
+    by_line |= first.startswith("{") and first.rstrip().endswith("}") and bool(rest.strip())
     if by_line:
         return _records(_lines(file), file.source)
     values = list(_values(file.read(), file.source))
     if len(values) > 1:
         return _records(_flattened(values), file.source)
     return _document_records(values[0][1] if values else [], file.source, expected)
-
-
-def _wraps_rows(line: str) -> bool:
-    return bool(re.match(r'\{\s*"[^"]*"\s*:\s*\[\s*\{', line))
 
 
 def _lines(file: TextFile) -> Iterator[Entry]:
@@ -88,7 +82,7 @@ def _too_deep(place: str) -> InputError:
 def _flattened(values: list[Entry]) -> Iterator[Entry]:
     """Values laid end to end, of which an array is a page of rows."""
     for place, value, length in values:
-        if isinstance(value, list):
+        if isinstance(value, list) and all(isinstance(row, dict) for row in value):
             yield from ((f"{place}:{n}", row, 0) for n, row in enumerate(value, 1))
         else:
             yield place, value, length
@@ -142,6 +136,8 @@ def _columns_as_rows(document: dict[str, Any], expected: frozenset[str]) -> list
 
 def _arrays_of_objects(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
     for key, value in document.items():
+        if name_key(key) in DATA_NAMES:
+            continue
         if isinstance(value, list) and value and isinstance(value[0], dict):
             yield key, value
         elif isinstance(value, dict) and not key.isdigit():
@@ -155,16 +151,16 @@ def _records(entries: Iterable[Entry], source: str) -> Iterator[Records]:
         if _nests_too_deep(rows):
             place = next(place for place, value, _ in batch if _nests_too_deep([value]))
             raise _too_deep(f"{source}, row {place}")
-        names |= dict.fromkeys(chain.from_iterable(rows))
+        names = names | dict.fromkeys(chain.from_iterable(rows))
         if len(names) > MAX_KEYS:
             raise InputError(
                 f"{source}, row {batch[-1][0]}: the rows up to here pass the limit of"
                 f" {MAX_KEYS:,} different keys. Give every row the same keys."
             )
-        yield _batch(source, [place for place, _, _ in batch], list(names), rows)
+        yield _batch(source, [place for place, _, _ in batch], names, rows)
 
 
-def _batch(source: str, places: list[str], names: list[str], rows: list[Any]) -> Records:
+def _batch(source: str, places: list[str], names: Collection[str], rows: list[Any]) -> Records:
     return Records(source, places, names, lambda name: [row.get(name) for row in rows])
 
 

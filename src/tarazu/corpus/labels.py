@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from typing import Any
 
 from tarazu.corpus.names import name_key
@@ -32,6 +32,7 @@ _GAPS = re.compile(r"[\s\u200c\u200d]+")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 type Label = str | tuple[str, ...]  # as typed, or already in levels
+type Paths = dict[Label, tuple[str, ...]]  # each distinct label's levels
 
 
 def typed_label(cell: Any) -> Label:
@@ -45,8 +46,8 @@ def typed_label(cell: Any) -> Label:
     return tuple(parts) if len(parts) > 1 else "".join(parts)
 
 
-def split_paths(labels: Iterable[Label], asked: bool) -> dict[Label, tuple[str, ...]]:
-    """Each distinct label's levels. `asked` means that the column is known to hold paths."""
+def split_paths(labels: Collection[Label], asked: bool) -> Paths:
+    """Cut labels into levels. `asked` means that the column is known to hold paths."""
     tidy = {label: _tidy(label) for label in labels if isinstance(label, str)}
     texts = [text for text in tidy.values() if text]
     separator = None
@@ -75,8 +76,11 @@ def _branches(texts: list[str]) -> bool:
     return any(len(names) > 1 for names in children.values())
 
 
-def section_level(paths: Counter[tuple[str, ...]], source: str) -> int:
+def section_level(labels: Paths, counts: Counter[Label], source: str) -> int:
     """The first level that tells sections apart: past a home page, or a root that all share."""
+    paths: Counter[tuple[str, ...]] = Counter()
+    for label, rows in counts.items():
+        paths[labels[label]] += rows
     level = 1
     while True:
         reaching = {path: rows for path, rows in paths.items() if len(path) >= level}
@@ -100,9 +104,15 @@ def section_level(paths: Counter[tuple[str, ...]], source: str) -> int:
         level += 1
 
 
-def at_level(path: Sequence[str], level: int) -> str:
-    """Level 1 is the first and -1 the last. A path without that level gives ""."""
-    return path[level - 1 if level > 0 else level] if abs(level) <= len(path) else ""
+def at_level(paths: Paths, level: int) -> dict[Label, str]:
+    """Level 1 is the first and -1 the last. A shorter path gives "", unless it ends in a class."""
+    at = level - 1 if level > 0 else level
+    chosen = {label: path[at] for label, path in paths.items() if abs(level) <= len(path)}
+    classes = set(map(class_key, chosen.values()))
+    for label, path in paths.items():
+        if label not in chosen:
+            chosen[label] = path[-1] if path and class_key(path[-1]) in classes else ""
+    return chosen
 
 
 def class_key(label: str) -> str:

@@ -61,6 +61,8 @@ ID_NAMES = _in_order(
 )
 AGENCY_NAMES = _in_order("news agency, agency, خبرگزاری, publisher, outlet, source, منبع")
 
+# What lies inside these is never a table or an article's text: "category.title" is the label.
+DATA_NAMES = frozenset().union(LABEL_NAMES, FIELD_NAMES["tags"])
 KNOWN_NAMES = frozenset().union(*FIELD_NAMES.values(), LABEL_NAMES, ID_NAMES)
 
 

@@ -23,6 +23,7 @@ _ROW_NAME = re.compile(
     r"(?i:unnamed: \d+.*|__index_level_\d+__|index|idx|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"
     r"|.*[a-z]I[dD]"
 )
+_NOTES = set(map(name_key, ("name", "note", "notes", "remarks", "comments", "نام", "توضیحات")))
 _YES = {class_key(word) for word in ("بله", "بلی", "آری", "مثبت", "درست")}
 
 
@@ -32,7 +33,7 @@ def read_numeric_table(
     """Return X (n_rows, n_features), y in {0, 1}, the two classes, and the features' names.
 
     The positive class, classes[1], is the greater number, or else a Persian "yes", or else the
-    later in the alphabet. By default the features are all columns but the label and row ids.
+    later in the alphabet. By default the features are all columns but the label, ids and notes.
     """
     batches = read_all_records(path, as_list(label) + as_list(features))
     columns = Columns(batches)
@@ -41,7 +42,7 @@ def read_numeric_table(
     label = columns.label(label, _LABEL_SETTING, taken=names) or _last_column(table, columns)
     if label in names:
         raise InputError(f'{path}: "{label}" is the label. Take it out of {_FEATURES_SETTING}.')
-    names = names or [name for name in columns.names if name != label and not _names_rows(name)]
+    names = names or [name for name in columns.names if name != label and _is_feature(table, name)]
     if not names:
         raise columns.missing("no column is left to be a feature", _FEATURES_SETTING)
     y, classes = _classes(table, label)
@@ -53,17 +54,21 @@ def _joined(batches: list[Records], names: list[str]) -> Records:
         return [cell for records in batches for cell in column(records, name)]
 
     rows = [row for records in batches for row in records.rows]
-    return Records(batches[0].source, rows, names, cells)
+    return Records(batches[0].source, rows, dict.fromkeys(names), cells)
 
 
-def _names_rows(name: str) -> bool:
-    return name_key(name) in ID_NAMES or bool(_ROW_NAME.fullmatch(name.replace("ي", "ی")))
+def _is_feature(table: Records, name: str) -> bool:
+    if name_key(name) in ID_NAMES or _ROW_NAME.fullmatch(name.replace("ي", "ی")):
+        return False
+    if name_key(name) in _NOTES:  # "comments" may also be a count
+        return any(math.isfinite(parse_number(cell, ".")) for cell in table.cells(name))
+    return True
 
 
 def _last_column(table: Records, columns: Columns) -> str:
     """The last column is plainly the label if it alone holds two values."""
     binary = [name for name in table.names if len(set(map(cell_text, table.cells(name)))) == 2]
-    if not binary or binary != table.names[-1:]:
+    if not binary or binary != columns.names[-1:]:
         raise columns.missing("no column is plainly the label", _LABEL_SETTING)
     return binary[0]
 
@@ -102,9 +107,9 @@ def _features(table: Records, names: Sequence[str]) -> Floats:
         for at, name in enumerate(names):
             X[:, at] = np.fromiter(map(float, column(table, name)), float, len(X))
     except (ValueError, TypeError, OverflowError):
-        X = _typed_features(table, names)
+        X[:] = _typed_features(table, names)
     if not np.isfinite(X).all():
-        row, at = np.argwhere(~np.isfinite(X))[0]
+        row, at = np.argwhere(~np.isfinite(X))[0].tolist()
         text = cell_text(column(table, names[at])[row]).strip()
         cause = f"holds {listing([text])}, which is not a finite number" if text else "is empty"
         raise table.fault(
@@ -122,7 +127,7 @@ def _typed_features(table: Records, names: Sequence[str]) -> Floats:
     only_comma = (np.isnan(point) & ~np.isnan(comma)).sum(axis=0)
     lean = only_comma - only_point
     lean[only_comma + only_point == 0] = int(only_comma.any()) - int(only_point.any())
-    for row, at in np.argwhere((np.abs(point - comma) > 0) & (lean == 0)):
+    for row, at in np.argwhere(((point < comma) | (point > comma)) & (lean == 0)).tolist():
         # With nothing else to go by, a point is a decimal point.
         if "." not in (cell := column(table, names[at])[row]) or only_comma.any():
             raise table.fault(
@@ -135,6 +140,5 @@ def _typed_features(table: Records, names: Sequence[str]) -> Floats:
 
 
 def _reading(table: Records, names: Sequence[str], mark: Mark) -> Floats:
-    return np.column_stack(
-        [[parse_number(cell, mark) for cell in column(table, name)] for name in names]
-    )
+    columns = [[parse_number(cell, mark) for cell in column(table, name)] for name in names]
+    return np.array(columns, float).T

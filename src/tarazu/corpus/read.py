@@ -1,7 +1,7 @@
 """A user's articles, from a file or a folder: all at once with labels, or as a stream."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import TYPE_CHECKING, BinaryIO
@@ -100,7 +100,7 @@ def stream_articles(source: Location | BinaryIO, text: Names = None) -> Iterator
 
     The id is the file's own where it has one, and otherwise the row's place.
     """
-    seen: Sequence[str] = ()
+    seen: Collection[str] = ()
     for records in read_records(source, as_list(text), prose=True):
         if records.names != seen:  # a JSON key may first turn up late in the file
             seen = records.names
@@ -156,16 +156,13 @@ def _labels(
     paths = split_paths(counts, holds_paths)
     depth = max(map(len, paths.values()))
     if level is None:
-        rows: Counter[tuple[str, ...]] = Counter()
-        for label, count in counts.items():
-            rows[paths[label]] += count
-        level = section_level(rows, source)
+        level = section_level(paths, counts, source)
     elif abs(level) > depth > 0:
         raise InputError(
             f"{source}: no label has a level {level}; the deepest has {depth}."
             f" Change {LEVEL_SETTING}."
         )
-    chosen = {label: at_level(path, level) for label, path in paths.items()}
+    chosen = at_level(paths, level)
     origin = (name or "folder") + (f", level {level}" if depth > 1 else "")
     return [[chosen[label] for label in labels] for labels in typed], origin
 
@@ -188,11 +185,7 @@ def _reason_to_skip(has_text: bool, label: str) -> str:
 
 
 def _fill(batches: list[Records], names: list[str]) -> dict[str, int]:
-    fill = dict.fromkeys(names, 0)
-    for records in batches:
-        for name in records.names:
-            fill[name] += _filled(records.cells(name))
-    return fill
+    return {name: sum(_filled(column(records, name)) for records in batches) for name in names}
 
 
 def _filled(cells: Cells) -> int:

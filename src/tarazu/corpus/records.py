@@ -1,7 +1,7 @@
 """What every file format is read into: batches of rows with named cells, and their limits."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,7 +29,7 @@ class Records:
 
     source: str
     rows: Sequence[str]
-    names: Sequence[str]
+    names: Collection[str]
     cells: Callable[[str], Cells]
     folders: Sequence[tuple[str, ...]] = ()
     unread: Sequence[tuple[str, str]] = ()
