@@ -64,3 +64,9 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]], encoding: str = "utf-8"
     """Write `rows`, the header first. Excel needs the encoding `utf-8-sig` to show Persian."""
     with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
         write_rows(file, rows)
+
+
+def write_columns(path: Path, columns: dict[str, Any]) -> None:
+    """Write NumPy columns as plot data, rounded so that another CPU gives the same file."""
+    values = (column.round(4).tolist() for column in columns.values())
+    write_csv(path, [list(columns), *zip(*values, strict=True)])

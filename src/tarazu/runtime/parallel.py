@@ -1,11 +1,54 @@
 """Work that splits, run through joblib: on this machine's threads, or on a dask cluster."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
 
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.extras import require
 from tarazu.runtime.progress import progress
 
+PATIENCE_SECONDS = 10
+
 _thread = threading.local()
+
+
+@dataclass
+class Cluster:
+    """A dask scheduler, reached on first use: most stages have no work that splits."""
+
+    address: str
+    closing: ExitStack
+    client: Any = None
+
+    def connect(self) -> Any:
+        if self.client:
+            return self.client
+        require("dask")
+        from distributed import Client
+
+        try:
+            self.client = self.closing.enter_context(Client(self.address, timeout=PATIENCE_SECONDS))
+            self.client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No dask scheduler with a worker answers at {self.address}. Start `dask scheduler`"
+                " and `dask worker`, correct compute.address, or use compute=local."
+            ) from error
+        return self.client
+
+
+@contextmanager
+def computing_on(address: str | None) -> Iterator[Cluster | None]:
+    """Send the block's jobs to the dask scheduler at `address`, or with None keep them here."""
+    with ExitStack() as closing:
+        _thread.cluster = Cluster(address, closing) if address else None
+        try:
+            yield _thread.cluster
+        finally:
+            _thread.cluster = None
 
 
 def run_jobs[Job, Result](
@@ -17,12 +60,14 @@ def run_jobs[Job, Result](
     """
     if len(jobs) < 2 or getattr(_thread, "in_job", False):
         return [work(job) for job in jobs]
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, parallel_config
     from threadpoolctl import threadpool_limits
 
+    cluster = getattr(_thread, "cluster", None)
+    backend = {"backend": "dask", "client": cluster.connect()} if cluster else {"prefer": "threads"}
     # BLAS sums in another order on more threads, and a dask worker gives it one.
-    with threadpool_limits(1):
-        parallel = Parallel(n_jobs=-1, prefer="threads", batch_size=1, return_as="generator")
+    with parallel_config(**backend), threadpool_limits(1):
+        parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
         results = parallel(delayed(_run_job)(work, job) for job in jobs)
         return list(progress(results, description, len(jobs)))
 

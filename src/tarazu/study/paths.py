@@ -10,10 +10,12 @@ CONFIG_CHECKED = Path("data/config.checked")
 INTERIM = Path("data/interim")
 TABLE = INTERIM / "table.safetensors"
 TABLE_SPLIT = INTERIM / "table_split.safetensors"
+SVC_REFERENCE = INTERIM / "svc_reference.safetensors"
 SVC_SCORES = INTERIM / "svc_scores.safetensors"
 DOWNLOADS = Path("data/raw/downloads")
-FETCHED = INTERIM / "fetched.txt"
+FETCHED = DOWNLOADS / "SHA256SUMS"
 CORPUS = INTERIM / "corpus.parquet"
+LABELS = INTERIM / "labels.safetensors"
 INTAKE = INTERIM / "intake.json"
 NEWS_SPLIT = INTERIM / "news_split.safetensors"
 FEATURES = INTERIM / "features"
@@ -34,12 +36,18 @@ LEADERBOARD = NEWS_REPORTS / "classifiers.json"
 NEWS_PREDICTIONS = NEWS_REPORTS / "predictions"
 AUDIT = NEWS_REPORTS / "audit.json"
 DETAILS = NEWS_REPORTS / "details.json"
+PER_CLASS = NEWS_REPORTS / "per_class.csv"
+LOSS_CURVES = NEWS_REPORTS / "loss_curves.csv"
 WRONG_LABELS = NEWS_REPORTS / "wrong_labels.csv"
 PAGE = Path("reports/index.html")
 
 
 def features(name: str) -> Path:
     return FEATURES / f"{name}.safetensors"
+
+
+def embeddings(name: str) -> Path:
+    return INTERIM / "embeddings" / f"{name}.safetensors"
 
 
 def model(classifier: str) -> Path:
@@ -52,3 +60,9 @@ def fit_record(classifier: str) -> Path:
 
 def predictions(classifier: str) -> Path:
     return NEWS_PREDICTIONS / f"{classifier}.csv"
+
+
+def corpus_name(path: str) -> str:
+    """What reports and models call a corpus. It gives away nothing of the machine's folders."""
+    place = Path(path)
+    return place.parts[len(DOWNLOADS.parts)] if DOWNLOADS in place.parents else place.name

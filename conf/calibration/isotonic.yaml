@@ -1,0 +1,2 @@
+# One rising step function per class.
+method: isotonic

@@ -1,0 +1,2 @@
+# The softmax of the raw scores.
+method: none

@@ -1,0 +1,2 @@
+# One sigmoid per class.
+method: platt

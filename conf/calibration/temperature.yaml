@@ -1,0 +1,2 @@
+# One scale for all scores.
+method: temperature

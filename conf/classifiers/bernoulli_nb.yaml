@@ -1,0 +1,3 @@
+# @package classifiers.bernoulli_nb
+_target_: sklearn.naive_bayes.BernoulliNB
+alpha: 1.0

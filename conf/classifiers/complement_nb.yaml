@@ -1,0 +1,3 @@
+# @package classifiers.complement_nb
+_target_: sklearn.naive_bayes.ComplementNB
+alpha: 1.0

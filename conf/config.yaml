@@ -1,0 +1,24 @@
+# The source of every setting. params.yaml is composed from this folder: see docs/configuration.md.
+defaults:
+  - _self_
+  - split: default
+  # The svm study
+  - table: synthetic # synthetic | file
+  - svc: rbf
+  - platt: newton # newton | sgd
+  # The news study
+  - corpus: sample # sample | asriran | sib200 | file
+  - preprocess: default # default | original
+  - bag_of_words: default
+  - calibration: matrix # matrix | temperature | platt | isotonic | none
+  - sweep: default # default | original | large | neural
+  - report: default
+  - compute: local # local | dask
+
+seed: 0
+
+# Word vectors and encoders. A classifier that needs one adds it here from conf/features.
+features: {}
+
+# Lets `dvc repro` and `dvc exp run` tell an edit to conf/ from an edit to params.yaml.
+_stamp: ${stamp:}

@@ -1,0 +1,6 @@
+# Model-written and model-labelled. It shows the pipeline working, and its scores prove nothing.
+path: data/raw/sample.jsonl
+text: null
+label: newsPath
+label_level: 2
+download: []

@@ -1,0 +1,3 @@
+defaults: [newton, _self_]
+
+solver: sgd

@@ -1,0 +1,2 @@
+accuracy: 0.95 # the report shows how many articles can be labelled this accurately
+examples: 15 # rows quoted in each of the page's lists

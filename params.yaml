@@ -1,0 +1,160 @@
+seed: 0
+features: {}
+split:
+  validation: 0.2
+  test: 0.2
+  duplicate_similarity: 0.5
+table:
+  source: synthetic
+  n_samples: 5000
+  n_features: 5
+  n_redundant: 2
+  weights:
+  - 0.7
+  class_sep: 0.7
+  random_state: 15
+svc:
+  kernel: rbf
+  C: 100
+  gamma: 0.001
+platt:
+  solver: newton
+  eta0: 0.0001
+  alpha: 0.0001
+  epochs: 50
+corpus:
+  path: data/raw/sample.jsonl
+  text: null
+  label: newsPath
+  label_level: 2
+  download: []
+preprocess:
+  normalize: true
+  stem: false
+  lemmatize: true
+  drop_stop_words: true
+  drop_ascii: false
+  order: stop_words_first
+  stop_words_file: null
+bag_of_words:
+  ngram_range:
+  - 1
+  - 4
+  min_df: 0.005
+  min_count: 2
+  field_weights:
+    title: 2
+    rutitr: 1
+    subtitle: 1
+    body: 1
+    tags: 1
+calibration:
+  method: matrix
+classifiers:
+  bernoulli_nb:
+    _target_: sklearn.naive_bayes.BernoulliNB
+    alpha: 1.0
+  complement_nb:
+    _target_: sklearn.naive_bayes.ComplementNB
+    alpha: 1.0
+  gaussian_nb:
+    _target_: tarazu.models.gaussian_nb.SparseGaussianNB
+    var_smoothing: 1.0e-09
+  linear_svc:
+    _target_: sklearn.svm.SVC
+    _max_rows_: 20000
+    kernel: linear
+    C: 1.0
+  logistic_newton:
+    _target_: sklearn.linear_model.LogisticRegression
+    _max_rows_: 20000
+    solver: newton-cg
+    alpha: 1.0
+  logistic_saga:
+    _target_: sklearn.linear_model.LogisticRegression
+    _tfidf_: true
+    _max_rows_: 20000
+    solver: saga
+    alpha: 0.1
+    tol: 0.001
+    max_iter: 300
+  multinomial_nb:
+    _target_: sklearn.naive_bayes.MultinomialNB
+    alpha: 1.0
+  own_logistic:
+    _target_: tarazu.models.logistic.OneVsRestLogistic
+    _max_rows_: 20000
+    l2: 0.1
+    max_iter: 100
+  own_nb:
+    _target_: tarazu.models.naive_bayes.NaiveBayes
+    _input_: words
+    smoothing: 0.1
+  stack:
+    _target_: tarazu.models.stack.classifier.Stack
+    _input_: tokens
+  tfidf_svm:
+    _target_: sklearn.svm.LinearSVC
+    _input_: words
+    _tfidf_: true
+    C: 1.0
+report:
+  accuracy: 0.95
+  examples: 15
+compute:
+  backend: local
+_stamp:
+  conf: h63f71bb2a20b
+  values: hc3752a8daa0b
+  overridden: false
+  reads:
+    table: data/config.checked
+    stop_words: data/config.checked
+    encoders: []
+    features: {}
+    sweep:
+    - bernoulli_nb
+    - complement_nb
+    - gaussian_nb
+    - linear_svc
+    - logistic_newton
+    - logistic_saga
+    - multinomial_nb
+    - own_logistic
+    - own_nb
+    - stack
+    - tfidf_svm
+    classifiers:
+      bernoulli_nb:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      complement_nb:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      gaussian_nb:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      linear_svc:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      logistic_newton:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      logistic_saga:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      multinomial_nb:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      own_logistic:
+        features: data/interim/features/bag_of_words.safetensors
+        code: data/config.checked
+      own_nb:
+        features: data/interim/features/words.safetensors
+        code: data/config.checked
+      stack:
+        features: data/interim/features/tokens.safetensors
+        code: data/config.checked
+      tfidf_svm:
+        features: data/interim/features/words.safetensors
+        code: data/config.checked

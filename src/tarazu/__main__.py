@@ -1,0 +1,3 @@
+from tarazu.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The `tarazu` command. Each subcommand imports its libraries only when it runs."""
+
+import gc
+import sys
+from typing import Annotated
+
+import typer
+
+from tarazu.cli.check import check
+from tarazu.cli.compose import compose
+from tarazu.cli.init import init
+from tarazu.cli.predict import predict
+from tarazu.cli.rank import rank
+from tarazu.cli.review import review
+from tarazu.runtime.errors import InputError
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (init, predict, review, rank, check, compose):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tarazu {version('tarazu')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """Classifiers whose probabilities can be trusted."""
+
+
+def main() -> None:
+    gc.set_threshold(100_000)  # collecting during imports slows a short command by a fifth
+    try:
+        app(prog_name="tarazu")
+    except InputError as error:
+        print(f"ERROR: {error}", file=sys.stderr)
+        sys.exit(2)

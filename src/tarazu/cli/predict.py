@@ -1,0 +1,92 @@
+"""`tarazu predict`."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+from typer import Argument, Option
+
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.files import replacing, write_rows
+from tarazu.study import paths
+from tarazu.study.root import study_root
+
+if TYPE_CHECKING:
+    from tarazu.models.labelling import Labeller, Result
+
+
+def predict(
+    file: Annotated[Path, Argument(help="Articles, or - for standard input.")] = Path("-"),
+    model: Annotated[Path | None, Option(help="A model file. By default, the winner.")] = None,
+    text: Annotated[list[str] | None, Option(help="A text column. Repeat it for several.")] = None,
+    top: Annotated[int, Option(min=0, help="List this many of the likeliest classes.")] = 0,
+    explain: Annotated[bool, Option("--explain", help="List the words that decided.")] = False,
+    accuracy: Annotated[
+        float | None, Option(help="Label only what reaches this accuracy, and mark the rest.")
+    ] = None,
+    csv: Annotated[bool, Option("--csv", help="Write CSV for Excel, not JSON Lines.")] = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a dask scheduler.")] = None,
+) -> None:
+    """Label articles: one result for each input row, in order."""
+    from tarazu.corpus.read import stream_articles
+    from tarazu.models.labelling import WORDS_EXPLAINED, Labeller
+    from tarazu.models.model import load
+    from tarazu.runtime.parallel import computing_on
+    from tarazu.runtime.progress import progress
+
+    from_stdin, model = file == Path("-"), model or _winner()
+    if from_stdin and sys.stdin.isatty():
+        raise InputError("Name a file of articles, or pipe them in.")
+    for source in (file, model):
+        if output and output.resolve().is_relative_to(source.resolve()):
+            raise InputError(f"{output}: writing there would change {source}. Choose another name.")
+    trained = load(model)
+    threshold = None if accuracy is None else trained.track_record.threshold(accuracy)
+    labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, threshold)
+    print(f"Labelling with {trained.name}, trained on {trained.trained_on}.", file=sys.stderr)
+
+    as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
+    batches = stream_articles(sys.stdin.buffer if from_stdin else file, text)
+    with computing_on(scheduler), _opened(output) as out:
+        results = chain.from_iterable(map(labeller.results, batches))
+        if output or not sys.stdout.isatty():  # a bar would tangle with results on the screen
+            results = progress(results, "Labelling")
+        if as_csv:
+            _write_csv(out, labeller, results)
+        else:
+            encode = json.JSONEncoder(ensure_ascii=False).encode
+            out.writelines(f"{encode(result)}\n" for result in results)
+
+
+def _winner() -> Path:
+    try:
+        winner = study_root() / paths.WINNER
+    except InputError:
+        raise InputError("Name a model with --model, or run this inside a study.") from None
+    if not winner.exists():
+        raise InputError("This study has no model yet. Run `dvc repro`, or `dvc pull`.")
+    return winner
+
+
+@contextmanager
+def _opened(output: Path | None) -> Iterator[TextIO]:
+    if output is None:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out:
+            yield out
+    else:
+        with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as out:
+            yield out
+
+
+def _write_csv(out: TextIO, labeller: "Labeller", results: Iterable["Result"]) -> None:
+    from tarazu.models.labelling import flatten
+
+    columns = labeller.columns()
+    out.write("\ufeff")  # without a byte order mark, Excel garbles Persian
+    rows = ([cells.get(name) for name in columns] for cells in map(flatten, results))
+    write_rows(out, chain([columns], rows))

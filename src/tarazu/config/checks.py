@@ -1,0 +1,70 @@
+"""Everything that can be known to be wrong before a stage runs."""
+
+import inspect
+from typing import Any
+
+from hydra.utils import get_object
+
+from tarazu.config.data_files import refuse_files_bound_for_git, refuse_missing_files
+from tarazu.config.schema import check_schema, suggest
+from tarazu.models.training import parts_of
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.extras import require
+from tarazu.runtime.parallel import computing_on
+from tarazu.study import paths
+from tarazu.study.params import Params
+from tarazu.study.targets import DEFAULT_INPUT, arguments_of, build
+
+COUNTS = ("bag_of_words", "words")
+BUILT_IN_INPUTS = (*COUNTS, "tokens")
+
+
+def check_settings(settings: Params) -> None:
+    for stray in paths.CONF.rglob("*.yml"):
+        raise InputError(f"{stray}: Hydra reads only files that end in .yaml. Rename it.")
+    check_schema(settings)
+    refuse_missing_files(settings)
+    refuse_files_bound_for_git(settings)
+    for name, entry in settings["features"].items():
+        if name in BUILT_IN_INPUTS:
+            raise InputError(f"features.{name}: the pipeline makes features of that name itself.")
+        _check_target(f"features.{name}", entry)
+    for name, entry in settings["classifiers"].items():
+        _check_classifier(f"classifiers.{name}", entry, [*BUILT_IN_INPUTS, *settings["features"]])
+    with computing_on(settings["compute"].get("address")) as cluster:
+        if cluster:
+            cluster.connect()
+
+
+def _check_classifier(key: str, entry: Params, inputs: list[str]) -> None:
+    reads = entry.get("_input_", DEFAULT_INPUT)
+    if reads not in inputs:
+        raise InputError(f"{key}._input_ is {reads!r}, but should be one of {', '.join(inputs)}.")
+    if entry.get("_tfidf_") and reads not in COUNTS:
+        raise InputError(f"{key}._tfidf_ needs counts: set _input_ to {' or '.join(COUNTS)}.")
+    estimator = _check_target(key, entry)
+    if not hasattr(estimator, "fit"):
+        raise InputError(f"{key}._target_: {entry['_target_']} is not a scikit-learn classifier.")
+    for part in parts_of(estimator):
+        if hasattr(part, "_parameter_constraints"):
+            try:
+                part._validate_params()
+            except ValueError as error:
+                name = str(error).split("'")[1]
+                raise InputError(f"{key}.{name}: {error}") from error
+
+
+def _check_target(key: str, entry: Params) -> Any:
+    try:
+        target = get_object(entry["_target_"])
+        accepted = inspect.signature(target).parameters
+    except (ImportError, ValueError, TypeError) as error:
+        raise InputError(f"{key}._target_: {entry['_target_']} cannot be imported.") from error
+    if hasattr(target, "extra"):
+        require(target.extra)
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
+    for name in arguments_of(entry):
+        if name not in (*accepted, "_target_", "_args_") and not takes_any:
+            known = [*accepted, "_input_", "_tfidf_", "_max_rows_"]
+            raise InputError(f"{key}.{name} is not a setting{suggest(str(name), known)}.")
+    return build(key, entry)

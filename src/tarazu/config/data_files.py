@@ -1,0 +1,57 @@
+"""The user's files that settings name: they must be there, and must not end up in git."""
+
+import subprocess
+from pathlib import Path
+
+from tarazu.runtime.errors import InputError
+from tarazu.study import paths
+from tarazu.study.params import Params
+
+
+def refuse_missing_files(settings: Params) -> None:
+    named = {
+        "table.path": settings["table"].get("path"),
+        "corpus.path": None if settings["corpus"]["download"] else settings["corpus"]["path"],
+        "preprocess.stop_words_file": settings["preprocess"]["stop_words_file"],
+    } | {f"features.{name}.source": entry["source"] for name, entry in settings["features"].items()}
+    for key, path in named.items():
+        if not path or Path(path).exists() or Path(path).is_relative_to(paths.INTERIM):
+            continue
+        if Path(f"{path}.dvc").exists():
+            way_out = "Fetch it with `dvc pull`."
+        elif path.startswith("~"):
+            way_out = "DVC does not expand ~, so write the path in full."
+        elif ".dvc" in Path.cwd().parts:
+            way_out = (
+                "A queued or --temp experiment runs in a copy that holds only what git and DVC"
+                " track: `dvc add` the file, or give its absolute path."
+            )
+        else:
+            way_out = "A relative path starts from the folder that holds dvc.yaml."
+        raise InputError(f"{key}: {path} does not exist. {way_out}")
+
+
+def refuse_files_bound_for_git(settings: Params) -> None:
+    """`dvc exp run` commits each dependency that git does not ignore to the experiment's ref."""
+    for group in ("corpus", "table"):
+        path = settings.get(group, {}).get("path")
+        if not isinstance(path, str) or not Path(path).exists():
+            continue
+        # Outside the repository git fails and lists nothing, which is the right answer.
+        untracked = subprocess.run(
+            [
+                "git",
+                "--literal-pathspecs",
+                "ls-files",
+                "--others",
+                "--exclude-standard",
+                "--",
+                path,
+            ],
+            capture_output=True,
+        )
+        if untracked.stdout:
+            raise InputError(
+                f"{group}.path: git does not ignore {path}, so an experiment would commit it."
+                " Track it with `dvc add`, or move it into data/raw."
+            )

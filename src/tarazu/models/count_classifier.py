@@ -1,0 +1,48 @@
+"""What our scikit-learn classifiers over a matrix have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tarazu.models.heads import Head
+from tarazu.runtime.arrays import Floats
+
+
+class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
+    @abstractmethod
+    def _fit_head(self, rows: csr_array, membership: Floats) -> Head:
+        """Learn from `rows` (n, n_features) and their one-hot classes (n, K)."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._validate_params()
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.head_ = self._fit_head(csr_array(X), np.eye(len(self.classes_))[codes])
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        scores = self._log_weights(X)
+        weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+    def _log_weights(self, X: Any) -> Floats:
+        """Log-probabilities, up to a constant in each row."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        return self.head_.scores(csr_array(X))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,81 @@
+"""A trained model, and its file."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.calibration.assurance import TrackRecord
+from tarazu.calibration.calibrators import Calibrator
+from tarazu.models.featurizer import Featurizer
+from tarazu.models.heads import Head
+from tarazu.runtime import storage
+from tarazu.runtime.arrays import Floats
+from tarazu.runtime.parallel import run_jobs
+from tarazu.text.tokenizer import as_articles
+
+# The modules whose parts a model file may hold, beyond those imported above.
+FAMILIES = (
+    "tarazu.text.ngrams",
+    "tarazu.svm.decision",
+    "tarazu.models.stack.head",
+    "tarazu.neural.parts",
+)
+SHARD_BYTES = 8_000_000
+SHARD_ROWS = 20_000
+
+
+@storage.stored("model")
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Everything needed to go from raw text to calibrated probabilities."""
+
+    featurizer: Featurizer
+    head: Head
+    calibrator: Calibrator
+    classes: tuple[str | int, ...]
+    track_record: TrackRecord
+    name: str
+    trained_on: str
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The class of each column of `predict_proba`."""
+        return np.array(self.classes)
+
+    def predict_proba(self, texts: Iterable[str] | pa.Table) -> Floats:
+        """(n, K) probabilities of strings, or of a table with the pipeline's text fields."""
+        articles = texts if isinstance(texts, pa.Table) else as_articles(texts)
+        empty = np.empty((0, len(self.classes)))
+        return np.concatenate([empty, *run_jobs(self._predict, _shards(articles), "Predicting")])
+
+    def predict(self, texts: Iterable[str] | pa.Table) -> np.ndarray:
+        return self.classes_[self.predict_proba(texts).argmax(axis=1)]
+
+    def save(self, path: str | Path) -> None:
+        storage.save(Path(path), self)
+
+    def __repr__(self) -> str:
+        return f"<{self.name}, trained on {self.trained_on}, {len(self.classes)} classes>"
+
+    def _predict(self, articles: pa.Table) -> Floats:
+        rows = self.featurizer.rows(self.featurizer.documents(articles))
+        return self.calibrator.predict_proba(self.head.scores(rows))
+
+
+def load(path: str | Path) -> Model:
+    """Open a model file. It holds arrays and JSON, and nothing in it is run."""
+    for family in FAMILIES:
+        import_module(family)
+    return storage.load(Path(path), Model)
+
+
+def _shards(articles: pa.Table) -> list[pa.Table]:
+    count = max(articles.nbytes // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
+    cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))
+    # A slice would carry the whole table's buffers to a cluster.
+    return [articles.take(np.arange(start, end)) for start, end in pairwise(cuts)]

@@ -1,0 +1,72 @@
+"""Fitting any member of the sweep."""
+
+import inspect
+import warnings
+from dataclasses import dataclass, replace
+from typing import Any
+
+from scipy.sparse import issparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import get_tags
+
+from tarazu.models.distil import Foreign, distil
+from tarazu.models.featurizer import Rows
+from tarazu.models.heads import Head, Tfidf, inverse_frequencies, weigh
+from tarazu.runtime.arrays import Ints
+from tarazu.runtime.errors import InputError
+
+MAX_DENSE_CELLS = 250_000_000
+
+
+@dataclass(frozen=True)
+class Fit:
+    head: Head
+    saveable: bool
+    converged: bool
+    loss_curve: list[dict[str, float]]
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator, and whatever it nests, such as a pipeline's steps."""
+    return [
+        estimator,
+        *(estimator.get_params().values() if hasattr(estimator, "get_params") else ()),
+    ]
+
+
+def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, seed: int, tfidf: bool) -> Fit:
+    if tfidf:
+        idf = inverse_frequencies(rows)
+        fit = train(estimator, weigh(rows, idf), y, groups, seed, tfidf=False)
+        return replace(fit, head=Tfidf(idf, fit.head))
+
+    for part in parts_of(estimator):
+        if getattr(part, "random_state", seed) is None:
+            part.random_state = seed
+    needs_dense = issparse(rows) and not get_tags(estimator).input_tags.sparse
+    if needs_dense and rows.shape[0] * rows.shape[1] > MAX_DENSE_CELLS:
+        raise InputError(
+            f"it needs a dense matrix, and {rows.shape[0]:,} by {rows.shape[1]:,} is over the limit"
+            f" of {MAX_DENSE_CELLS:,} cells. Raise bag_of_words.min_df, or leave it out."
+        )
+    takes_groups = "groups" in inspect.signature(estimator.fit).parameters
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        estimator.fit(
+            rows.toarray() if needs_dense else rows,
+            y,
+            **({"groups": groups} if takes_groups else {}),
+        )
+    converged = getattr(estimator, "converged_", True)
+    for warning in caught:
+        if issubclass(warning.category, ConvergenceWarning):
+            converged = False
+        else:
+            warnings.warn(warning.message, stacklevel=2)
+    head = distil(estimator)
+    return Fit(
+        head=head or Foreign(estimator, needs_dense),
+        saveable=head is not None,
+        converged=bool(converged),
+        loss_curve=getattr(estimator, "loss_curve_", []) if head else [],
+    )

@@ -1,0 +1,58 @@
+"""The look that all figures share, and the reliability diagram of both studies."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tarazu.evaluation.curves import Reliability
+from tarazu.runtime.files import replacing
+
+BLUE, ORANGE, GREY = "#1f5fa8", "#d9730d", "#8a8f98"
+DPI = 130
+_STYLE: Any = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "axes.titley": 1.02,  # a fixed place spares matplotlib from measuring every tick again
+    "font.family": "DejaVu Sans",  # it ships with matplotlib, and covers Persian
+    "legend.frameon": False,
+    "text.parse_math": False,  # a label such as $x$ is text
+}
+
+
+@contextmanager
+def drawing(path: Path, width: float = 5.2, height: float = 3.8) -> Iterator[Axes]:
+    """Yield axes that are saved as a PNG, whatever the user's matplotlibrc says."""
+    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+    with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure((width, height), DPI, layout="tight")
+        yield figure.subplots()
+        with replacing(path) as scratch:
+            figure.savefig(scratch, format="png", metadata={"Software": None})
+
+
+def draw_reliability(
+    axes: Axes, curve: Reliability, binary: bool, before: Reliability | None = None
+) -> None:
+    axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="perfect")
+    for points, colour, label in ((before, ORANGE, "uncalibrated"), (curve, BLUE, "calibrated")):
+        if points is not None:
+            sizes = 12 + 240 * points.rows / points.rows.sum()
+            axes.plot(points.claimed, points.observed, color=colour, linewidth=1.2, label=label)
+            axes.scatter(points.claimed, points.observed, sizes, colour, zorder=3, clip_on=False)
+    axes.set(
+        title="Reliability on test rows (area shows rows)",
+        xlabel="Probability given to the " + ("positive class" if binary else "chosen class"),
+        ylabel="Share that are " + ("positive" if binary else "right"),
+        xlim=(-0.03, 1.03),
+        ylim=(-0.03, 1.03),
+    )
+    axes.legend()

@@ -1,0 +1,1 @@
+"""New studies, made from this repository's own files."""

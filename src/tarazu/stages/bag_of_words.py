@@ -1,0 +1,25 @@
+"""Count n-grams, and single words, over the vocabulary of the training rows."""
+
+from dataclasses import replace
+
+from tarazu.corpus.split import Split
+from tarazu.models.featurizer import Features
+from tarazu.runtime import storage
+from tarazu.runtime.errors import naming
+from tarazu.study import paths
+from tarazu.study.params import Params
+from tarazu.text.ngrams import fit_ngrams
+
+
+def run(params: Params) -> None:
+    tokens = storage.load(paths.features("tokens"), Features)
+    training = tokens.rows[storage.load(paths.NEWS_SPLIT, Split).rows("train")]
+    bag = params["bag_of_words"]
+    for name, settings in {
+        "bag_of_words": bag | {"ngram_range": tuple(bag["ngram_range"])},
+        "words": bag | {"ngram_range": (1, 1), "min_df": 1},
+    }.items():
+        with naming("bag_of_words"):
+            counter, _ = fit_ngrams(training, **settings)
+        featurizer = replace(tokens.featurizer, extractor=counter)
+        storage.save(paths.features(name), Features(featurizer, featurizer.rows(tokens.rows)))

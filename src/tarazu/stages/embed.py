@@ -1,0 +1,14 @@
+"""Encode every article with a pretrained encoder. No seed or preprocessing switch reruns this."""
+
+import pyarrow.parquet as pq
+
+from tarazu.runtime import storage
+from tarazu.study import paths
+from tarazu.study.params import Params
+from tarazu.study.targets import build
+
+
+def run(params: Params, name: str) -> None:
+    encoder = build(f"features.{name}", params["features"][name]).build()
+    embeddings = encoder.encode(pq.ParquetFile(paths.CORPUS).read())
+    storage.save(paths.embeddings(name), (encoder, embeddings))

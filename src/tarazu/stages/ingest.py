@@ -1,0 +1,34 @@
+"""Read the corpus, give each article an id, and find its duplicates."""
+
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from tarazu.corpus.articles import identify_articles
+from tarazu.corpus.read import read_articles
+from tarazu.runtime import storage
+from tarazu.runtime.files import replacing, write_json
+from tarazu.study import paths
+from tarazu.study.params import Params
+
+
+def run(params: Params) -> None:
+    source = params["corpus"]
+    path = Path(source["path"])
+    corpus = read_articles(path, source["text"], source["label"], source["label_level"])
+    articles, labels = identify_articles(corpus.rows, params["split"]["duplicate_similarity"])
+
+    with replacing(paths.CORPUS) as scratch:
+        pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
+    storage.save(paths.LABELS, labels)
+    intake = {
+        "corpus": paths.corpus_name(source["path"]),
+        "rows": len(articles),
+        "columns": corpus.columns,
+        "fill": corpus.fill,
+        "agencies": corpus.agencies,
+        "merged_labels": corpus.merged_labels,
+        "skipped": corpus.skipped,
+        "places": articles["row"].to_pylist(),
+    }
+    write_json(paths.INTAKE, intake)

@@ -1,0 +1,21 @@
+"""Make the svm study's table, or read the user's."""
+
+from pathlib import Path
+
+from tarazu.corpus.table import identify_table
+from tarazu.runtime import storage
+from tarazu.study import paths
+from tarazu.study.params import Params
+
+
+def run(params: Params) -> None:
+    settings = dict(params["table"])
+    if settings.pop("source") == "file":
+        from tarazu.corpus.numeric import read_numeric_table
+
+        values, y, classes, _ = read_numeric_table(Path(settings.pop("path")), **settings)
+    else:
+        from sklearn.datasets import make_classification
+
+        (values, y), classes = make_classification(**settings), ("0", "1")
+    storage.save(paths.TABLE, identify_table(values, y, classes))
