@@ -17,14 +17,16 @@ def workbook_records(
     """The visible sheet with the most expected names, and every other with the same header."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    sheets = {}
     try:
         with CalamineWorkbook.from_filelike(file) as workbook:
-            sheets = {
-                sheet.name: workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                for sheet in workbook.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet
-                and sheet.visible == SheetVisibleEnum.Visible
-            }
+            for about in workbook.sheets_metadata:
+                if (about.typ, about.visible) == (
+                    SheetTypeEnum.WorkSheet,
+                    SheetVisibleEnum.Visible,
+                ):
+                    sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+                    sheets[about.name] = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(
             f"{source}: not a workbook that can be opened ({error}). It may be cut off or locked"

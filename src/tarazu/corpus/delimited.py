@@ -56,7 +56,7 @@ class Dialect:
         if not self.fits or any(len(name.split()) > 4 for name in names):
             return False
         if self.separator in _SEPARATORS_IN_PROSE:
-            return self.header.known > 1 and self.agreement == 1
+            return self.header.known == self.width and self.header.start == 1
         named = all(map(_IDENTIFIER.fullmatch, names))
         return self.header.known > 0 or (named and self.agreement == 1 and len(self.rows) > 1)
 
@@ -64,7 +64,7 @@ class Dialect:
 def sniff(sample: str, expected: frozenset[str]) -> Dialect:
     """The separator that gives even rows under a header with the most expected names."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-    dialects = []
+    dialects: list[Dialect] = []
     for separator in _SEPARATORS:
         if separator in sample or not dialects:
             reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)

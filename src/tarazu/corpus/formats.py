@@ -38,7 +38,7 @@ def suffix_of(name: str) -> str:
 @contextmanager
 def opened(path: Path | str, buffer: int = io.DEFAULT_BUFFER_SIZE) -> Iterator[io.BufferedReader]:
     try:
-        file = io.BufferedReader(io.FileIO(path), buffer)
+        file: io.BufferedReader = io.BufferedReader(io.FileIO(path), buffer)
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file or folder.") from error
     except OSError as error:

@@ -68,7 +68,10 @@ def _values(text: str, source: str, line: int = 1) -> Iterator[Entry]:
 def _broken(error: json.JSONDecodeError, source: str, line: int, start: int) -> InputError:
     end = len(error.doc.rstrip())
     line += error.doc.count("\n", start, min(error.pos, end))
-    if error.pos >= end or error.msg.startswith("Unterminated"):
+    # The error points at the start of the string, escape or word that the end of the text cut.
+    if error.msg.startswith("Unterminated") or re.fullmatch(
+        r"\\?[\w.+-]*", error.doc[error.pos : end]
+    ):
         cause = "the JSON stops before it is complete, so it is cut off"
     else:
         cause = f"not valid JSON at column {error.colno} ({error.msg.removesuffix(' at')})"

@@ -1,0 +1,169 @@
+"""One small corpus, saved in many ways, reads the same."""
+
+import csv
+import gzip
+import io
+import json
+from functools import partial
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from tarazu.corpus.read import read_articles, stream_articles
+from tarazu.runtime.errors import InputError
+
+HEADER = ["title", "body", "label"]
+ROWS = [
+    ["برد مهم", 'سرمربی گفت: "بازی سخت بود", و رفت.', "ورزشی"],
+    ["نرخ ارز", "بازار آرام ماند;\nدلار | سکه ارزان شد.", "اقتصادی"],
+    ["", "کشتی‌گیران به فینال رسیدند.", "ورزشی"],
+    ["نمایشگاه کتاب", "گشایش با 12 ناشر تازه", "فرهنگی/هنری"],
+]
+RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
+FRAME = pd.DataFrame(RECORDS)
+
+
+def delimited(rows=(HEADER, *ROWS), encoding="utf-8", **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def json_lines(records=RECORDS, encoding="utf-8", **options):
+    return "\n".join(json.dumps(record, **options) for record in records).encode(encoding)
+
+
+def as_json(value, **options):
+    return json.dumps(value, ensure_ascii=False, **options).encode()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+WAYS = {
+    "plain.csv": delimited,
+    "CAPITALS.CSV": lambda: delimited([[" TITLE", "Body ", "Label"], *ROWS]),
+    "persian names.csv": lambda: delimited([["تيتر", "متن خبر", "دسته‌بندی"], *ROWS]),
+    "tabs.tsv": partial(delimited, delimiter="\t"),
+    "tabs.txt": partial(delimited, delimiter="\t"),
+    "semicolons.csv": partial(delimited, delimiter=";"),
+    "bars.csv": partial(delimited, delimiter="|"),
+    "persian commas.csv": partial(delimited, delimiter="،"),
+    "quoted.csv": partial(delimited, quoting=csv.QUOTE_ALL),
+    "old mac.csv": lambda: delimited(lineterminator="\n").replace(b"\n", b"\r"),
+    "mark.csv": partial(delimited, encoding="utf-8-sig"),
+    "unicode text.txt": partial(delimited, encoding="utf-16", delimiter="\t"),
+    "big endian.csv": lambda: b"\xfe\xff" + delimited(encoding="utf-16-be"),
+    "index.csv": lambda: FRAME.to_csv().encode(),
+    "empty rows.csv": lambda: delimited([[""] * 3, [], HEADER, *ROWS[:2], [" "], *ROWS[2:], []]),
+    "title.csv": lambda: delimited([["News"], ["Exported", "today", "by desk"], HEADER, *ROWS]),
+    "sep line.csv": lambda: b"sep=;\n" + delimited(delimiter=";"),
+    "trailing separator.csv": lambda: delimited([HEADER, *([*row, ""] for row in ROWS)]),
+    "joined.csv": lambda: delimited([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "packed.csv.gz": lambda: gzip.compress(delimited()),
+    "escaped.jsonl": json_lines,
+    "lines.json": partial(json_lines, ensure_ascii=False),
+    "wide.jsonl": partial(json_lines, encoding="utf-16", ensure_ascii=False),
+    "indented.jsonl": partial(json_lines, indent=2),
+    "missing keys.jsonl": lambda: json_lines([{k: v for k, v in r.items() if v} for r in RECORDS]),
+    "nested.jsonl": lambda: json_lines([{"_source": record} for record in RECORDS]),
+    "array.json": lambda: as_json(RECORDS),
+    "array.jsonl": lambda: as_json(RECORDS, indent=1),
+    "pages.json": lambda: as_json(RECORDS[:2]) + b"\n" + as_json(RECORDS[2:]),
+    "wrapped.json": lambda: as_json({"title": "Export", "count": 4, "articles": RECORDS}),
+    "wrapped twice.json": lambda: as_json({"result": {"items": RECORDS}}, indent=1),
+    "splits.json": lambda: as_json({"train": RECORDS[:3], "test": RECORDS[3:]}),
+    "lists.json": lambda: as_json(FRAME.to_dict("list")),
+    **{
+        f"pandas {orient}.json": lambda orient=orient: FRAME.to_json(orient=orient).encode()
+        for orient in ("columns", "index", "split", "table")
+    },
+    "plain.xlsx": lambda: workbook(news=[HEADER, *ROWS]),
+    "notes first.xlsx": lambda: workbook(
+        notes=[["read me"]] * 9, news=[["Archive"], [], *([None, *r] for r in (HEADER, *ROWS))]
+    ),
+    "two sheets.xlsx": lambda: workbook(a=[HEADER, *ROWS[:1]], b=[HEADER, *ROWS[1:]]),
+    "plain.parquet": FRAME.to_parquet,
+    "categorical.parquet": lambda: FRAME.astype({"label": "category"}).to_parquet(),
+    "no suffix": FRAME.to_parquet,
+}
+
+
+class Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
+    path = tmp_path / name
+    path.write_bytes(data := WAYS[name]())
+    corpus = read_articles(path)
+    assert corpus.rows.select(HEADER).to_pylist() == RECORDS
+    assert corpus.skipped == []
+    for source in (path, pipe := Pipe(data)):
+        tables = [table.select(["title", "body"]) for table in stream_articles(source)]
+        assert [list(row.values()) for t in tables for row in t.to_pylist()] == [
+            r[:2] for r in ROWS
+        ]
+    assert not pipe.closed
+    assert path.read_bytes() == data
+
+
+def test_windows_1256_gives_the_same_classes(tmp_path):
+    path = tmp_path / "excel.csv"
+    path.write_bytes(delimited().decode().replace("ی", "ي").encode("cp1256"))
+    rows = read_articles(path).rows
+    assert rows["label"].to_pylist() == [row[2] for row in ROWS]
+    assert rows["body"].to_pylist() == [row[1].replace("ی", "ي") for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["quoted.csv", "packed.csv.gz", "escaped.jsonl", "array.json", "plain.xlsx", "plain.parquet"],
+)
+@pytest.mark.parametrize("lost", [4, 5, 31])
+def test_a_cut_off_file_is_an_error(tmp_path, name, lost):
+    path = tmp_path / name
+    path.write_bytes(WAYS[name]()[:-lost])
+    with pytest.raises(InputError, match=f"{name}.*cut off"):
+        read_articles(path)
+
+
+def test_numbers_in_a_workbook_are_labels_without_a_point(tmp_path):
+    path = tmp_path / "a.xlsx"
+    path.write_bytes(workbook(a=[["text", "label"], ["a", 1], ["b", 1.0], ["c", "1"], [7, "007"]]))
+    rows = read_articles(path).rows
+    assert rows["label"].to_pylist() == ["1", "1", "1", "007"]
+    assert rows["body"].to_pylist() == ["a", "b", "c", "7"]
+    assert rows["row"].to_pylist() == ["2", "3", "4", "5"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("a.csv", b"", "has no rows"),
+        ("a.csv", b"text,label\n", "has no rows"),
+        ("a.json", b"[]", "has no rows"),
+        ("a.tar.gz", b"", "Unpack it"),
+        ("a.pdf", b"%PDF", "not read"),
+    ],
+)
+def test_a_file_with_nothing_to_read_says_why(tmp_path, name, data, message):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read_articles(tmp_path / name)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.csv: no such file"):
+        read_articles(tmp_path / "gone.csv")
