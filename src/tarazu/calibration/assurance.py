@@ -16,7 +16,10 @@ from tarazu.runtime.storage import stored
 CONFIDENCE = 0.95
 
 # Candidates run from strict to lenient, as log odds above those of the accuracy asked for.
-_OFFSETS = np.append(np.arange(80, -81, -1) / 10, -np.inf)
+_OFFSETS = np.append(np.arange(160, -161, -1) / 20, -np.inf)
+# Where the error budget enters. A test that passes hands its budget to the next, and one that
+# fails loses it. A calibrated model's evidence is strongest near 0, where the rows added are
+# about as sure as the accuracy asked for. The rest serves models that are too bold or too shy.
 _SHARES = {4.0: 0.05, 2.0: 0.05, 1.0: 0.1, 0.0: 0.65, -1.0: 0.1, -np.inf: 0.05}
 _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in range(99, 0, -1)))
 

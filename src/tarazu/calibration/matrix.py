@@ -1,4 +1,4 @@
-"""Structured matrix scaling (arXiv 2511.03685): a K×K map and a bias, held near a temperature."""
+"""Structured matrix scaling (arXiv 2511.03685): a K×K map and a bias, held near the identity."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,10 @@ from tarazu.calibration.softmax import cross_entropy, rival_targets
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.svm.newton import Evaluation, minimise
 
+type LinearMap = Callable[[Floats], Floats]
+
+_TOLERANCE = 1e-7  # On the mean log loss, which is reported to four decimals.
+
 
 def fit_matrix(logits: Floats, y: Ints) -> tuple[Floats, Floats]:
     """Fit softmax(logits @ matrix + bias) to log probabilities (n, K) that are already tempered.
@@ -16,49 +20,69 @@ def fit_matrix(logits: Floats, y: Ints) -> tuple[Floats, Floats]:
     of K, and the other entries K(K−1).
     """
     n, classes = logits.shape
-    inputs = np.column_stack([logits, np.ones(n)])
-    squares = inputs**2
-    targets = rival_targets(logits, y)
     # The bias is the last row of the coefficients.
+    inputs = np.column_stack([logits, np.ones(n)])
+    targets = rival_targets(logits, y)
     identity = np.eye(classes + 1, classes)
     stiffness = np.full(identity.shape, classes * (classes - 1) / n)
     stiffness[identity == 1] = stiffness[-1] = classes / n
+    # The Hessian only steers the search, so single precision costs the result nothing.
+    rough_inputs = inputs.astype(np.float32)
 
     def objective(coefficients: Floats) -> Evaluation:
         loss, probabilities = cross_entropy(inputs @ coefficients, targets)
         change = coefficients - identity
 
-        def times_hessian(direction: Floats) -> Floats:
-            moves = inputs @ direction
-            moves -= np.einsum("nk,nk->n", moves, probabilities)[:, None]
-            moves *= probabilities
-            return inputs.T @ moves / n + stiffness * direction
-
         def derivatives() -> tuple[Floats, Floats]:
             gradient = inputs.T @ (probabilities - targets) / n + stiffness * change
-            diagonal = squares.T @ (probabilities * (1 - probabilities)) / n + stiffness
-            return gradient, _conjugate_gradients(times_hessian, diagonal, -gradient)
+            rough = rough_inputs, probabilities.astype(np.float32), stiffness
+            return gradient, _solve(_hessian(*rough), _rough_inverse(*rough), -gradient)
 
         return loss + float(np.sum(stiffness * change**2)) / 2, derivatives
 
-    coefficients, _ = minimise(objective, identity)
+    coefficients, _ = minimise(objective, identity, _TOLERANCE)
     return coefficients[:-1], coefficients[-1]
 
 
-def _conjugate_gradients(
-    times_hessian: Callable[[Floats], Floats], diagonal: Floats, residual: Floats
-) -> Floats:
-    """Solve H x = residual as closely as a Newton step needs. H, with K⁴ entries, is not formed."""
+def _hessian(inputs: Floats, probabilities: Floats, stiffness: Floats) -> LinearMap:
+    """The Hessian as a product, since it has K⁴ entries."""
+
+    def times(direction: Floats) -> Floats:
+        moves = inputs @ direction.astype(inputs.dtype)
+        moves -= np.einsum("nk,nk->n", moves, probabilities)[:, None]
+        moves *= probabilities
+        return inputs.T @ moves / len(inputs) + stiffness * direction
+
+    return times
+
+
+def _rough_inverse(inputs: Floats, probabilities: Floats, stiffness: Floats) -> LinearMap:
+    """Invert each class's block as if its inputs had their means and variances but no more.
+
+    Log probabilities share a large mean, which a plain diagonal would miss.
+    """
+    weights = probabilities * (1 - probabilities) / len(inputs)
+    sums = (inputs.T @ weights).astype(float)
+    means = sums / np.sqrt(sums[-1] + np.finfo(float).tiny)
+    diagonal = np.maximum((inputs**2).T @ weights - means**2, 0) + stiffness
+    scaled = means / diagonal
+    damping = 1 + (means * scaled).sum(axis=0)
+    return lambda v: v / diagonal - scaled * (scaled * v).sum(axis=0) / damping  # Sherman–Morrison
+
+
+def _solve(hessian: LinearMap, rough_inverse: LinearMap, residual: Floats) -> Floats:
+    """Preconditioned conjugate gradients, run only as far as a Newton step needs."""
     solution = np.zeros_like(residual)
-    direction = residual / diagonal
+    direction = rough_inverse(residual)
     size = first_size = np.vdot(residual, direction)
     for _ in range(residual.size):
-        if size <= 1e-3 * first_size:
+        if size <= 1e-2 * first_size:
             break
-        bent = times_hessian(direction)
+        bent = hessian(direction)
         length = size / np.vdot(direction, bent)
         solution += length * direction
         residual = residual - length * bent
-        size, previous = np.vdot(residual, residual / diagonal), size
-        direction = residual / diagonal + size / previous * direction
+        eased = rough_inverse(residual)
+        size, previous = np.vdot(residual, eased), size
+        direction = eased + size / previous * direction
     return solution

@@ -13,18 +13,21 @@ type Objective = Callable[[Floats], Evaluation]
 
 _MAX_ITERATIONS = 100
 _MAX_RESCALINGS = 60
-# A step that promises less than this is so short that the quadratic model is as good as exact.
-_LAST_GAIN = 1e-10
 
 
-def minimise(objective: Objective, start: Floats) -> tuple[Floats, list[float]]:
-    """Return the minimum of a mean log loss, and the loss after each iteration."""
+def minimise(
+    objective: Objective, start: Floats, tolerance: float = 1e-10
+) -> tuple[Floats, list[float]]:
+    """Return the minimum of a mean log loss, and the loss after each iteration.
+
+    A step that promises to gain less than `tolerance` is the last, and is taken on trust.
+    """
     point, losses = start, []
     loss, derivatives = objective(point)
     for _ in range(_MAX_ITERATIONS):
         gradient, step = derivatives()
         gain = -float(np.vdot(gradient, step))
-        if gain < _LAST_GAIN:
+        if gain < tolerance:
             return point + step, [*losses, loss - gain / 2]
         length, (lower, derivatives) = _search_line(objective, point, step, loss, gain)
         if not lower < loss:
