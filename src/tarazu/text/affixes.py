@@ -13,10 +13,13 @@ COMPARATIVES = frozenset(["تر", "تری", "ترین"])
 AFTER_VOWEL = frozenset(["ای", "ام", "ات", "اش", "ایم", "اید", "اند"])
 # Never written apart from their word.
 ATTACHED = frozenset(["ان", "ی", "یی", "ین", "م", "ت", "ش", "ند", "گان", "گی"])
+ENDINGS = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | ATTACHED
 
+SHORT_PREFIXES = ("به", "بی", "کم", "هم", "یک")
 # می or نمی, after any particle, as in برمی‌گردد.
 VERB_PREFIX = re.compile("(بر|در|باز|فرا|فرو|وا|)(ن?می)")
 
+_PLURAL = re.compile(f"(..+)({'|'.join(sorted(PLURALS))})")
 _NEVER_JOINED_TO_NEXT = tuple("اآدذرزژوء")
 _PERSONS = ("م", "ی", "یم", "ید", "ند")
 _PERFECT_PERSONS = ("ام", "ای", "ایم", "اید", "اند")
@@ -26,6 +29,22 @@ _PREFIXES = ("", "ن", "می" + HALF_SPACE, "نمی" + HALF_SPACE)
 def with_half_space(first: str, second: str) -> str:
     """Join two parts of a word, with a half-space if their letters would run together."""
     return first + ("" if first.endswith(_NEVER_JOINED_TO_NEXT) else HALF_SPACE) + second
+
+
+def readings(word: str) -> list[tuple[str, str]]:
+    """Each way to read a closed-up word as a base and an ending, the likeliest first.
+
+    That is a plural, and then the longest base: متهمان is متهم with ان before it is مته with مان.
+    """
+    found = [(plural[1], plural[2])] if "ها" in word and (plural := _PLURAL.fullmatch(word)) else []
+    for cut in range(len(word) - 1, max(len(word) - 5, 2), -1):
+        if (ending := word[cut:]) in ENDINGS and ending not in PLURALS:
+            base = word[:cut].removesuffix(HALF_SPACE)
+            if ending.startswith("گ"):
+                found.append((base + "ه", ending))
+            elif ending not in AFTER_VOWEL or base.endswith(("ه", "ی")):
+                found.append((base, ending))
+    return found
 
 
 def attach(base: str, ending: str) -> str:
@@ -48,4 +67,6 @@ def conjugate(verb: str) -> list[str]:
         past + "ن",
         *(prefix + form for prefix in _PREFIXES for form in pasts + perfects + presents),
         *("ب" + form for form in presents),
+        # The only imperatives that hazm knows.
+        *(["ببین", "نبین"] if present == "بین" else []),
     ]

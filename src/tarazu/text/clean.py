@@ -62,7 +62,11 @@ def read_words(
     """
     columns = [one_array(column) for column in columns]
     row_offsets = np.sum([bytes_of(column)[1] for column in columns], axis=0)
-    jobs = [[column[rows] for column in columns] for rows in shards(row_offsets, SHARD_BYTES)]
+    # A plain slice would take its whole column along to a worker.
+    jobs = [
+        [strings_from(*bytes_of(column[rows])) for column in columns]
+        for rows in shards(row_offsets, SHARD_BYTES)
+    ]
     words, ids, offsets = _find_words(run_jobs(_cut, jobs, "Tokenizing"), lexicon is not None)
     if lexicon is not None:
         words, ids, offsets = join_parts(words, ids, offsets, lexicon)

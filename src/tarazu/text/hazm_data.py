@@ -2,7 +2,7 @@
 
 import runpy
 from functools import cache
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 from tarazu.text.lexicon import Lexicon
@@ -12,8 +12,12 @@ from tarazu.text.spelling import HALF_SPACE
 @cache
 def hazm_lexicon() -> Lexicon:
     suffixes = runpy.run_path(str(_file("constants.py")))["SUFFIXES"] | {HALF_SPACE + "ا"}
-    rows = (line.split("\t") for line in _lines("words.dat"))
-    words = {row[0]: int(row[1]) for row in rows if len(row) == 3}
+    words: dict[str, int] = {}
+    for line in _lines("words.dat"):
+        word, frequency, _ = line.split("\t")
+        # Some words are listed again with a frequency of 0.
+        if frequency != "0" or word not in words:
+            words[word] = int(frequency)
     # A lemma is one token, so it may hold no space.
     verbs = [verb.split(" یا ")[0].replace(" ", "") for verb in _lines("verbs.dat")]
     return Lexicon.of(words, verbs, suffixes)
@@ -28,4 +32,6 @@ def _lines(name: str) -> list[str]:
 
 
 def _file(name: str) -> Path:
-    return Path(str(distribution("hazm").locate_file(f"hazm/{name}")))
+    package = find_spec("hazm")
+    assert package and package.origin, "hazm is a dependency"
+    return Path(package.origin).parent / name

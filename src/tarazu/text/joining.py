@@ -13,6 +13,7 @@ from tarazu.text.spelling import HALF_SPACE, close_up, is_persian
 _DETACHED = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | {"ی"}
 # دانش آموزان is joined because دانش‌آموز is.
 _COMPOUND_ENDINGS = ("ان", "انی", "ی", "گان", "گی", *sorted(PLURALS))
+_SHORTEST_BASE = 3
 
 
 def join_parts(
@@ -85,7 +86,7 @@ def _join_verb_prefixes(stream: _Stream, lexicon: Lexicon) -> None:
         # می is also May and wine. A word that the lexicon lacks is most often a spoken verb form.
         if not is_persian(word) or VERB_PREFIX.fullmatch(word):
             return False
-        return bool(lexicon.verb_form(prefix + word)) or not lexicon.is_common(word)
+        return bool(lexicon.verb_form(prefix + word)) or not lexicon.common(word)
 
     prefixes = {word for word in stream.words if word[-2:] == "می" and VERB_PREFIX.fullmatch(word)}
     places = stream.with_next(stream.find(prefixes))
@@ -109,9 +110,11 @@ def _join_compounds(stream: _Stream, seconds: dict[str, list[str]]) -> None:
     for first, parts in seconds.items():
         for part in parts:
             firsts.setdefault(part, []).append(stream.id_of[first])
+    openings = {part[:_SHORTEST_BASE] for part in firsts}
     compounds = [
         first << 32 | second
         for word, second in stream.id_of.items()
+        if word[:_SHORTEST_BASE] in openings
         for base in _bases(word)
         for first in firsts.get(base, ())
     ]
@@ -134,7 +137,7 @@ def _bases(word: str) -> list[str]:
     return [word] + [
         word.removesuffix(ending) + "ه" * (ending[0] == "گ")
         for ending in _COMPOUND_ENDINGS
-        if word.endswith(ending) and len(word) - len(ending) >= 3
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_BASE
     ]
 
 
@@ -149,7 +152,7 @@ def _takes_ending(word: str, ending: str) -> bool:
     if ending in PLURALS or ending in COMPARATIVES:
         return len(word) >= 2
     # After a preposition these are words: در شان, به ای.
-    if len(word) < 3:
+    if len(word) < _SHORTEST_BASE:
         return False
     if ending == "ی":
         return word.endswith(("ه", "ها"))

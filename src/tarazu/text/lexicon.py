@@ -1,30 +1,34 @@
 """What is known about Persian words: their standard spellings, stems and lemmas."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from tarazu.runtime.storage import stored
 from tarazu.text.affixes import (
-    AFTER_VOWEL,
-    ATTACHED,
     COMPARATIVES,
+    ENDINGS,
     PLURALS,
-    POSSESSIVES,
+    SHORT_PREFIXES,
     VERB_PREFIX,
     attach,
     conjugate,
+    readings,
     with_half_space,
 )
 from tarazu.text.spelling import HALF_SPACE, close_up, fold_letters, is_persian
 from tarazu.text.word_table import WordTable
 
-_ENDINGS = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | ATTACHED
 _PERFECT = re.compile("(.+ه)(ام|ایم|اید|اند)")
+# As in مسوول, ارایه and ویدیو, and مساله and هیات. Elsewhere it matters: رئال is not ریال.
+_HAMZA_STAND_INS = {"ئ(?=و[لنف])": "و", "(?<=ا)ئ|(?<=...)ئ(?=و)": "ی", "ئ(?=له|ت)": "ا"}
 # No Persian word is longer, so none is worth taking apart.
 _LONGEST_WORD = 40
-# Shorter words turn up by chance inside foreign names.
+# Rarer and shorter words turn up by chance inside foreign names.
+_N_FREQUENT = 5000
+_FEWEST_COMPOUNDS = 8
 _SHORTEST_PART = 3
 
 
@@ -36,6 +40,7 @@ class Lexicon:
     Attributes:
         spellings: A closed-up word in common use -> its standard spelling, or "" for the same.
         compounds: The first part of common compounds -> their second parts, between spaces.
+        parts: The words from which new compounds are made -> "".
         lemmas: A dictionary word -> "", and a verb form -> its verb's position in `verbs`.
         verbs: Each verb as "past root#present root".
         suffixes: What the stemmer removes, longest first.
@@ -43,6 +48,7 @@ class Lexicon:
 
     spellings: WordTable
     compounds: WordTable
+    parts: WordTable
     lemmas: WordTable
     verbs: tuple[str, ...]
     suffixes: tuple[str, ...]
@@ -53,9 +59,9 @@ class Lexicon:
     ) -> Self:
         """Make the tables. `words` maps each to its frequency, which is 0 if it is out of use."""
         by_frequency = sorted(words, key=words.__getitem__, reverse=True)
-        folded = fold_letters("\n".join(by_frequency)).splitlines()
+        folded = [w.strip(HALF_SPACE) for w in fold_letters("\n".join(by_frequency)).splitlines()]
         n_common = sum(frequency > 0 for frequency in words.values())
-        common = folded[:n_common]
+        common, rare = folded[:n_common], [w for w in folded[n_common:] if HALF_SPACE in w]
         verbs = fold_letters("\n".join(verbs)).splitlines()
         lemmas: dict[str, str] = {}
         # Of two verbs that share a form, the first has it.
@@ -63,8 +69,9 @@ class Lexicon:
             lemmas |= dict.fromkeys(conjugate(verb), str(position))
         lemmas |= dict.fromkeys(folded, "")
         return cls(
-            WordTable.of(_spellings(common, [w for w in folded[n_common:] if HALF_SPACE in w])),
+            WordTable.of(_spellings(common, rare)),
             WordTable.of(_compounds(common)),
+            WordTable.of(_parts(common, rare)),
             WordTable.of(lemmas),
             tuple(verbs),
             tuple(sorted(suffixes, key=lambda suffix: (-len(suffix), suffix))),
@@ -84,87 +91,103 @@ class Lexicon:
         if verb is not None:
             return self.verbs[int(verb)] if verb else word
         stem = self.stem(word)
-        return stem if stem and self.lemmas.get(stem) == "" else word
+        return stem if stem != word and stem and self.lemmas.get(stem) == "" else word
 
     def respell(self, word: str) -> str:
         """A closed-up word with its half-spaces put back. How it was typed plays no part."""
         if not is_persian(word) or len(word) > _LONGEST_WORD:
             return word
-        if spelling := self._inflected(word):
+        if spelling := self.common(word) or self.verb_form(word):
             return spelling
-        if self.lemmas.get(word) is not None:
-            return word
-        return self._two_words(word) or self._unknown_with_ending(word)
+        is_listed = self.lemmas.get(word) is not None
+        ways = readings(word)
+        for base, ending in ways:
+            if spelling := self.common(base) or (
+                self._inflected(base) if ending in PLURALS else None
+            ):
+                spelling = attach(spelling, ending)
+                # فیلتر is no comparative. The dictionary lists the real ones both ways.
+                if not (is_listed and ending in COMPARATIVES and self.lemmas.get(spelling) is None):
+                    return spelling
+        if not is_listed and (spelling := self._new_compound(word)):
+            return spelling
+        for base, ending in ways:
+            if not is_listed and (spelling := self._inflected(base) or self._new_compound(base)):
+                return attach(spelling, ending)
+            # A plural needs no known base: اپلیکیشن‌ها.
+            if ending in PLURALS and len(base) >= _SHORTEST_PART:
+                return attach(base, ending)
+        return word
 
-    def is_common(self, word: str) -> bool:
-        return self.spellings.get(word) is not None
+    def common(self, word: str) -> str | None:
+        """The spelling of a closed-up word, if it is in common use."""
+        spelling = self.spellings.get(word)
+        return word if spelling == "" else spelling
 
     def verb_form(self, word: str) -> str | None:
-        """The spelling of a closed-up verb form that takes a half-space, or None."""
+        """The spelling of a closed-up word, if it is a verb form that takes a half-space."""
         particle, form = "", word
         if prefix := VERB_PREFIX.match(word):
             particle, form = prefix[1], prefix[2] + HALF_SPACE + word[prefix.end() :]
         if perfect := _PERFECT.fullmatch(form):
             form = perfect[1] + HALF_SPACE + perfect[2]
-        return particle + form if form != word and self.lemmas.get(form) is not None else None
+        if form == word:
+            return None
+        # The dictionary has می‌توان, which no conjugation makes, and lacks نمی‌توان.
+        is_known = any(self.lemmas.get(f) is not None for f in (form, form.removeprefix("ن")))
+        return particle + form if is_known else None
 
-    def _inflected(self, word: str, most_endings: int = 2) -> str | None:
-        """The spelling of a common word or a verb, with any endings."""
-        if (spelling := self.spellings.get(word)) is not None:
-            return spelling or word
-        if most_endings == 2 and (verb := self.verb_form(word)):
-            return verb
-        if most_endings:
-            for base, ending in _endings(word):
-                if spelling := self._inflected(base, most_endings - 1):
-                    return attach(spelling, ending)
+    def _inflected(self, word: str) -> str | None:
+        for base, ending in readings(word):
+            if spelling := self.common(base):
+                return attach(spelling, ending)
         return None
 
-    def _two_words(self, word: str) -> str | None:
-        for cut in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1):
-            first = self._inflected(word[:cut], 0)
-            if first and (second := self._inflected(word[cut:], 1)):
-                return with_half_space(first, second)
+    def _new_compound(self, word: str) -> str | None:
+        is_part = self.parts.get
+        first_cut = 2 if len(word) > 5 and word.startswith(SHORT_PREFIXES) else _SHORTEST_PART
+        for cut in range(len(word) - _SHORTEST_PART, first_cut - 1, -1):
+            first, second = word[:cut], word[cut:]
+            if is_part(second) is None:
+                continue
+            # A longer second part is sign enough after any known word: طالبی‌نژاد.
+            is_long = len(second) > _SHORTEST_PART
+            known = is_long and cut > 2 and (self.common(first) or self._inflected(first))
+            if known or is_part(first) is not None:
+                return with_half_space(known or first, second)
         return None
-
-    def _unknown_with_ending(self, word: str) -> str:
-        for base, ending in _endings(word):
-            if ending in PLURALS and len(base) >= _SHORTEST_PART:
-                return attach(base, ending)
-        return word
-
-
-def _endings(word: str) -> Iterator[tuple[str, str]]:
-    """Each way to read `word` as a base and an ending, the longest ending first."""
-    for length in range(min(len(word) - 2, 6), 0, -1):
-        if (ending := word[-length:]) in _ENDINGS:
-            base = word[:-length].removesuffix(HALF_SPACE)
-            if ending in ("گان", "گی"):
-                yield base + "ه", ending
-            elif ending in AFTER_VOWEL:
-                if base.endswith(("ه", "ی")):
-                    yield base, ending
-            elif ending in PLURALS or len(base) >= _SHORTEST_PART:
-                yield base, ending
 
 
 def _spellings(common: list[str], rare: list[str]) -> dict[str, str]:
     """Where two words close up alike, the earlier one is the standard."""
+    words = common + [word for word in rare if word.rpartition(HALF_SPACE)[2] not in ENDINGS]
+    closed_words = close_up("\n".join(words)).splitlines()
     spellings: dict[str, str] = {}
-    words = common + rare
-    for closed, word in zip(close_up("\n".join(words)).splitlines(), words, strict=True):
-        standard = spellings.setdefault(closed, word)
-        # The hamza's seat varies: مسئول and مسوول, مسئله and مساله, ارائه and ارایه.
-        if "ئ" in closed[2:]:
-            for seat in "و" if "ئو" in closed else "ای":
-                spellings.setdefault(closed.replace("ئ", seat), standard)
+    for rank, (closed, word) in enumerate(zip(closed_words, words, strict=True)):
+        variant = _without_hamza(closed) if rank < len(common) else closed
+        standard = spellings.setdefault(closed, spellings.get(variant, word))
+        if rank < _N_FREQUENT:
+            spellings.setdefault(variant, standard)
     return {closed: "" if word == closed else word for closed, word in spellings.items()}
+
+
+def _without_hamza(word: str) -> str:
+    if "ئ" in word:
+        for hamza, letter in _HAMZA_STAND_INS.items():
+            word = re.sub(hamza, letter, word)
+    return word
 
 
 def _compounds(words: list[str]) -> dict[str, str]:
     seconds: dict[str, list[str]] = {}
     for word in words:
         first, _, second = word.partition(HALF_SPACE)
-        if first and second and second not in _ENDINGS:
+        if second and second not in ENDINGS:
             seconds.setdefault(first, []).append(second.replace(HALF_SPACE, ""))
     return {first: " ".join(parts) for first, parts in seconds.items()}
+
+
+def _parts(common: list[str], rare: list[str]) -> dict[str, str]:
+    uses = Counter(part for w in common + rare if HALF_SPACE in w for part in w.split(HALF_SPACE))
+    productive = [part for part, count in uses.items() if count >= _FEWEST_COMPOUNDS]
+    return {part: "" for part in common[:_N_FREQUENT] + productive if part not in ENDINGS}

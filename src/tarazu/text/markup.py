@@ -13,7 +13,7 @@ MARKUP_SIGNS = b"<&{;"
 
 _ENTITY = re.compile(
     r"&(?:amp;|#0{0,3}38;|#x26;)*+"  # escaped any number of times
-    r"(#[0-9]{1,8};?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z][A-Za-z0-9]{1,31};|nbsp|zwnj)?"
+    r"(#[0-9]{1,8}+(?![0-9]);?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z][A-Za-z0-9]{1,31};|nbsp|zwnj)?"
 )
 _HIDDEN = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*+>", re.DOTALL | re.IGNORECASE

@@ -5,7 +5,7 @@ among the kept (n - 1)-grams. It can pass `min_df` only if both (n - 1)-grams in
 length looks at fewer places than the one before.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral, Real
@@ -208,7 +208,7 @@ def _frequent_keys(tallies: list[tuple[Ints, Ints]], fewest_articles: float) -> 
     return keys.take(firsts[np.add.reduceat(counts.take(order), firsts) >= fewest_articles])
 
 
-def _names(tokens: pa.Array, keys: "list[Ints] | tuple[Ints, ...]") -> list[str]:
+def _names(tokens: pa.Array, keys: Sequence[Ints]) -> list[str]:
     """The n-grams of every length, in the order of their keys."""
     words = np.array(tokens.to_pylist(), object)
     names = [words[keys[0]]]
@@ -247,12 +247,12 @@ def _check_settings(
             pass
         case _:
             raise InputError(
-                f"ngram_range is {ngram_range!r}. Give the shortest and longest length, as in (1, 4)."
+                f"ngram_range is {ngram_range!r}. Give the shortest and longest, as in (1, 4)."
             )
     is_count = isinstance(min_df, Integral)
     if not (min_df >= 1 if is_count else isinstance(min_df, Real) and 0 <= min_df <= 1):
         raise InputError(
-            f"min_df is {min_df!r}. Give a whole number of texts from 1, or a share from 0.0 to 1.0."
+            f"min_df is {min_df!r}. Give a number of texts from 1, or a share from 0.0 to 1.0."
         )
     if not isinstance(min_count, Integral) or min_count < 1:
         raise InputError(f"min_count is {min_count!r}. Give a whole number from 1.")

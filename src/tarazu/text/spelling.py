@@ -26,7 +26,7 @@ _LOOK_ALIKES = {
 }
 
 _REPEATED_LETTER = re.compile(rf"([{_PERSIAN}])\1\1+")
-_FINAL_HAMZA = re.compile(rf"اء(?![{_PERSIAN}])")
+_FINAL_HAMZA = re.compile(rf"ء(?<=[اه]ء)(?![{_PERSIAN}])")
 _HALF_SPACES = re.compile(f"{HALF_SPACE}{HALF_SPACE}+")
 _EZAFE = re.compile(rf"ه{HALF_SPACE}ی(?!{HALF_SPACE}?[{_PERSIAN}])")
 _COPULA = re.compile(rf"ه{HALF_SPACE}است(?!{HALF_SPACE}?[{_PERSIAN}])")
@@ -101,7 +101,7 @@ def fold_letters(text: str) -> str:
 def _fold_sequences(text: str) -> str:
     text = text.replace("ا" + _MADDA, "آ").replace("ی" + _HAMZA, "ئ")
     text = text.replace(_MADDA, "").replace(_HAMZA, "").replace("ئی", "یی")
-    return _FINAL_HAMZA.sub("ا", _REPEATED_LETTER.sub(r"\1", text))
+    return _FINAL_HAMZA.sub("", _REPEATED_LETTER.sub(r"\1", text))
 
 
 def close_up(text: str) -> str:

@@ -1,11 +1,11 @@
 """Articles to tokens: standard spellings, stop words, stems and lemmas, each word done once."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,12 @@ from tarazu.runtime.storage import stored
 from tarazu.text.buffers import strings_of
 from tarazu.text.clean import read_words
 from tarazu.text.documents import FIELDS, Documents, select
+from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
 from tarazu.text.lexicon import Lexicon
 
 ORDERS = ("stop_words_first", "original")
+
+_WORDS_REMEMBERED = 1 << 17
 
 
 @stored("tokenizer")
@@ -46,8 +49,6 @@ class Tokenizer:
         lexicon: Lexicon | None = None,
     ) -> Self:
         """`stop_words` and `lexicon` are hazm's unless given. See docs/text.md for the steps."""
-        from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
-
         if order not in ORDERS:
             raise InputError(f"order is {order!r}. Use {' or '.join(ORDERS)}.")
         if lexicon is None:
@@ -65,11 +66,13 @@ class Tokenizer:
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
         columns = [articles[field] for field in fields]
         words, ids, offsets = read_words(columns, self.lexicon if self.normalize else None)
-        if self.normalize:
-            id_of: dict[str, int] = {}
-            standard = [id_of.setdefault(self.lexicon.respell(word), len(id_of)) for word in words]
-            words, ids = list(id_of), np.array(standard, np.int32)[ids]
-        return Documents(strings_of(words), strings_of(self._terms(words)), ids, offsets, fields)
+        found = list(map(self._word_and_term, words))
+        terms = dict(found)
+        # Two spellings of one word have become the same.
+        if len(terms) < len(found):
+            id_of = {word: position for position, word in enumerate(terms)}
+            ids = np.array([id_of[word] for word, _ in found], np.int32).take(ids)
+        return Documents(strings_of(terms), strings_of(terms.values()), ids, offsets, fields)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         documents = self.encode(as_articles(texts))
@@ -77,18 +80,25 @@ class Tokenizer:
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
         return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
 
-    def _terms(self, words: list[str]) -> list[str]:
-        terms = words
-        if self.stem:
-            terms = list(map(self.lexicon.stem, terms))
-        if self.lemmatize:
-            terms = list(map(self.lexicon.lemma, terms))
-        stop_words = set(self.stop_words)
-        tested = terms if self.order == "original" else words
-        return [
-            "" if word in stop_words or (self.drop_ascii and term.isascii()) else term
-            for word, term in zip(tested, terms, strict=True)
-        ]
+    @cached_property
+    def _word_and_term(self) -> Callable[[str], tuple[str, str]]:
+        """A word's standard spelling and its token. Remembered, since batches share most words."""
+        lexicon, stop_words = self.lexicon, set(self.stop_words)
+
+        @lru_cache(_WORDS_REMEMBERED)
+        def word_and_term(word: str) -> tuple[str, str]:
+            term = word = lexicon.respell(word) if self.normalize else word
+            if self.stem:
+                term = lexicon.stem(term)
+            if self.lemmatize:
+                term = lexicon.lemma(term)
+            is_stop_word = (term if self.order == "original" else word) in stop_words
+            return word, "" if is_stop_word or (self.drop_ascii and term.isascii()) else term
+
+        return word_and_term
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
 @cache

@@ -23,7 +23,8 @@ class WordTable:
     Attributes:
         entries: uint8. Each is a line end, the word, a tab and the value, in UTF-8. One more line
             end follows the last.
-        buckets: Bounds in `entries`. A word is in bucket CRC-32(line end, word, tab) mod their number.
+        buckets: Bounds in `entries`. An entry's bucket is the CRC-32 of all but its value,
+            modulo the number of buckets.
     """
 
     entries: Ints
