@@ -1,16 +1,13 @@
-# What a pull request is checked by. Needs tarazu, dvc and git on PATH.
-#
-#   make review              against main
-#   make review BASE=v1.0    against any other revision
-
+# What a pull request is checked by. It needs tarazu, dvc and git on PATH.
 BASE ?= main
 export BASE
 
-# The review is written first, so that it is there to read when the check fails.
+# The review comes first, so that it is there to read when the check fails. One shell runs both,
+# since make before 4.4 looks for a plain command on the PATH that it was started with.
 .PHONY: review
-review:
+review: ## Review this branch against BASE=main, rerun the pipeline, and fail on stale reports
 	@fork=$$(git merge-base "$$BASE" HEAD) || \
-	  { echo "No history shared with $$BASE. Name the branch: make review BASE=..." >&2; exit 2; }; \
-	if [ -n "$$GITHUB_STEP_SUMMARY" ]; then exec >> "$$GITHUB_STEP_SUMMARY"; fi; \
-	tarazu review --markdown "$$fork" HEAD
+	    { echo "No history shared with $$BASE. Name the branch: make review BASE=..." >&2; exit 2; }; \
+	(if [ -n "$$GITHUB_STEP_SUMMARY" ]; then exec >> "$$GITHUB_STEP_SUMMARY"; fi; \
+	    tarazu review --markdown "$$fork" HEAD) && \
 	tarazu check --rerun

@@ -90,10 +90,10 @@ def rank_experiments(
 def _swept_settings(baseline: Revision, runs: list[Commit]) -> tuple[list[str], dict[str, Any]]:
     """The keys that differ among the runs, and the changes from the baseline that all share."""
     first, *others = map(settings, runs)
-    swept = list(dict.fromkeys(key for other in others for key in differences(first, other)))
+    swept = sorted({key for other in others for key in differences(first, other)})
     changed = differences(settings(baseline), first)
     if not swept:
-        return list(changed), {}
+        return sorted(changed), {}
     return swept, {key: new for key, (_, new) in changed.items() if key not in swept}
 
 

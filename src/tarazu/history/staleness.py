@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from hashlib import md5
 from typing import Any
 
 from tarazu.history.hashes import MISSING, Hashes
+from tarazu.history.installed import installed_version
 from tarazu.history.pipeline import Stage, declared_stages, look_up
 from tarazu.history.revisions import Revision
 from tarazu.runtime.errors import InputError
@@ -17,9 +19,9 @@ def stale_stages(revision: Revision) -> dict[str, list[str]]:
     """Each way in which `revision` differs from its dvc.lock, with the stages that it affects."""
     stages = declared_stages(revision)
     locked_outs = {
-        path: md5
+        path: digest
         for stage in stages
-        for path, md5 in _locked(stage, revision.lock.get(stage.name, {}), "outs").items()
+        for path, digest in _locked(stage, revision.lock.get(stage.name, {}), "outs").items()
     }
     cached = (out for stage in stages for out, in_cache in stage.outs.items() if in_cache)
     hashes = Hashes(revision, {out: locked_outs.get(out) for out in cached})
@@ -29,6 +31,14 @@ def stale_stages(revision: Revision) -> dict[str, list[str]]:
             reasons[reason].append(stage.name)
     for orphan in sorted(revision.lock.keys() - {stage.name for stage in stages}):
         reasons["dvc.lock holds a stage that dvc.yaml lacks"].append(orphan)
+    # Only the workspace answers to what is installed now.
+    ran_with = locked_outs.get(paths.INSTALLED_VERSION.as_posix())
+    if (
+        ran_with
+        and not revision.commit
+        and ran_with != md5(installed_version().encode()).hexdigest()
+    ):
+        reasons["another tarazu is installed"].append("version")
     return dict(reasons)
 
 
