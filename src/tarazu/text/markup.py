@@ -16,7 +16,8 @@ _ENTITY = re.compile(
     r"(#[0-9]{1,8}+(?![0-9]);?|#[xX][0-9a-fA-F]{1,8};?|[A-Za-z][A-Za-z0-9]{1,31};|nbsp|zwnj)?"
 )
 _HIDDEN = re.compile(
-    r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*+>", re.DOTALL | re.IGNORECASE
+    r"<!--(?:(?!<!--|-->).)*+-->|<(script|style)\b(?:(?!</?\1).)*+</\1\s*+>",
+    re.DOTALL | re.IGNORECASE,
 )
 # Attribute names are ASCII, which tells a tag from "x<y و y>z".
 _TAG = re.compile(
