@@ -13,29 +13,29 @@ from tarazu.text.tokenizer import default_tokenizer
 
 def comparisons() -> Iterator[Comparison]:
     texts, _ = corpora.texts("isna")
-    # Run both sides' constructors.
-    tarazu.tokenize(texts[:1])
-    peers.hazm_chain(texts[:1])
-
-    def unseen() -> list[str]:
-        """The texts, once the tokenizer has forgotten the words of the last repeat."""
-        default_tokenizer.cache_clear()
-        return texts
-
+    peers.hazm_chain([])
     yield Comparison(
         work="Tokenize ISNA",
         peer="hazm chain",
-        ours=lambda: tarazu.tokenize(unseen()),
+        ours=lambda: tarazu.tokenize(texts),
         theirs=lambda: peers.hazm_chain(texts),
         target=10,
-        repeats=1,
+        repeats=2,
+        prepare=_build_tokenizer,
     )
     vectorizer = CountVectorizer(ngram_range=(1, 4), min_df=0.005, lowercase=False)
     yield Comparison(
         work="1- to 4-gram counts of ISNA, from raw text",
         peer="hazm chain, then CountVectorizer",
-        ours=lambda: tarazu.BagOfWords().fit_transform(unseen()),
+        ours=lambda: tarazu.BagOfWords().fit_transform(texts),
         theirs=lambda: vectorizer.fit_transform(peers.hazm_chain(texts)),
         target=15,
-        repeats=1,
+        repeats=2,
+        prepare=_build_tokenizer,
     )
+
+
+def _build_tokenizer() -> None:
+    """A new one, which remembers no word of the last turn."""
+    default_tokenizer.cache_clear()
+    default_tokenizer()
