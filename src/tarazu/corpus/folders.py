@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +26,7 @@ _NOTES = re.compile(r"(readme|licen[cs]e|changelog)(\.\w+)?", re.IGNORECASE)
 type Parts = tuple[str, ...]  # a file's path inside the folder
 
 
-def folder_records(folder: Path, expected: frozenset[str]) -> Iterator[Records]:
+def folder_records(folder: Path, expected: frozenset[str]) -> Generator[Records]:
     """Read the documents or the tables, whichever are more. The other files are named as unread."""
     files = list(_files(folder, (), frozenset()))
     content = [parts for parts in files if not _NOTES.fullmatch("/".join(parts))]

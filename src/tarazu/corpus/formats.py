@@ -5,7 +5,7 @@ import io
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -47,7 +47,7 @@ def opened(path: Path | str, buffer: int = io.DEFAULT_BUFFER_SIZE) -> Iterator[i
         yield file
 
 
-def file_records(path: Path, expected: frozenset[str], prose: bool) -> Iterator[Records]:
+def file_records(path: Path, expected: frozenset[str], prose: bool) -> Generator[Records]:
     """Read a file. With `prose`, a text that is no table is one document."""
     suffix = suffix_of(path.name)
     with opened(path) as file:
@@ -61,14 +61,14 @@ def file_records(path: Path, expected: frozenset[str], prose: bool) -> Iterator[
         yield from _records(file, str(path), suffix, expected, path.name if prose else None)
 
 
-def piped_records(stream: BinaryIO, expected: frozenset[str]) -> Iterator[Records]:
+def piped_records(stream: BinaryIO, expected: frozenset[str]) -> Generator[Records]:
     """Read standard input, where a text that is no table holds one document to a line."""
     return _records(stream, "standard input", "", expected, "")
 
 
 def _records(
     stream: Any, source: str, suffix: str, expected: frozenset[str], prose: str | None
-) -> Iterator[Records]:
+) -> Generator[Records]:
     """`prose` is the name of the one document that plain text is, or "" for one to a line."""
     with ExitStack() as stack:
         # A buffer this large lets a pipe's start be looked at, and still be read afterwards.

@@ -44,8 +44,14 @@ def json_records(file: TextFile, expected: frozenset[str], by_line: bool) -> Ite
 
 def _lines(file: TextFile) -> Iterator[Entry]:
     for number, line in enumerate(file.lines(), 1):
-        for _, value, length in _values(line, file.source, number):
-            yield str(number), value, length
+        try:
+            value, end = _DECODER.raw_decode(line)
+        except (ValueError, RecursionError):
+            end = 0
+        if end and line[end:] == "\n":  # nearly every line, so it skips the general way
+            yield str(number), value, end
+        else:
+            yield from _values(line, file.source, number)
 
 
 def _values(text: str, source: str, line: int = 1) -> Iterator[Entry]:

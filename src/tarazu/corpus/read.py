@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import TYPE_CHECKING, BinaryIO
@@ -101,17 +102,18 @@ def stream_articles(source: Location | BinaryIO, text: Names = None) -> Iterator
     The id is the file's own where it has one, and otherwise the row's place.
     """
     seen: Collection[str] = ()
-    for records in read_records(source, as_list(text), prose=True):
-        if records.names != seen:  # a JSON key may first turn up late in the file
-            seen = records.names
-            columns = Columns([records])
-            fields = columns.fields(columns.named(text, "--text"), None, "--text")
-            id_column = best_named(ID_NAMES, seen)
-        ids = records.rows
-        if id_column:
-            own = map(cell_text, column(records, id_column))
-            ids = [name.strip() or row for name, row in zip(own, ids, strict=True)]
-        yield string_table({"id": ids, **field_texts(records, fields)})
+    with closing(read_records(source, as_list(text), prose=True)) as batches:
+        for records in batches:
+            if records.names != seen:  # a JSON key may first turn up late in the file
+                seen = records.names
+                columns = Columns([records])
+                fields = columns.fields(columns.named(text, "--text"), None, "--text")
+                id_column = best_named(ID_NAMES, seen)
+            ids = records.rows
+            if id_column:
+                own = map(cell_text, column(records, id_column))
+                ids = [name.strip() or row for name, row in zip(own, ids, strict=True)]
+            yield string_table({"id": ids, **field_texts(records, fields)})
 
 
 def read_corpus(

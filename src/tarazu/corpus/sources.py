@@ -1,7 +1,7 @@
 """The one way in for every reader: a file, a folder or standard input, as batches of records."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +16,7 @@ type Location = str | os.PathLike[str]
 
 def read_records(
     source: Location | BinaryIO, named: Sequence[str], prose: bool = False
-) -> Iterator[Records]:
+) -> Generator[Records]:
     """Read `source`, whose header may hold the columns `named`. `prose` allows plain text."""
     expected = KNOWN_NAMES | {name_key(part) for name in named for part in name.split(",")}
     if not isinstance(source, str | os.PathLike):
