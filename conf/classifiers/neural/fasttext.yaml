@@ -1,0 +1,9 @@
+# @package classifiers.fasttext
+# Logistic regression on the TF-IDF-weighted mean of an article's word vectors.
+defaults:
+  - /features/fasttext
+  - _self_
+
+_target_: tarazu.neural.pooled_classifier.PooledVectors
+_input_: fasttext
+alpha: 0.3 # the L2 penalty

@@ -1,0 +1,8 @@
+# @package classifiers.stack_encoder
+# The default model, with sentence embeddings as one more view.
+defaults:
+  - /features/encoder
+  - _self_
+
+_target_: tarazu.models.stack.classifier.Stack
+_input_: encoder

@@ -1,0 +1,1 @@
+"""Word vectors, networks and pretrained encoders. Their libraries are optional extras."""

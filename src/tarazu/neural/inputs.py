@@ -1,0 +1,62 @@
+"""Rows as the arrays that a network reads, one batch at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tarazu.neural.tfidf import tfidf
+from tarazu.neural.word_vectors import WordSequences
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.storage import stored
+
+type Batch = tuple[np.ndarray, ...]
+
+_SCORING_BATCH = 64
+
+
+@stored("count_input")
+@dataclass(frozen=True, eq=False)
+class CountInput:
+    """Reads a bag of words as TF-IDF."""
+
+    idf: Floats
+
+    def lengths(self, rows: csr_array) -> Ints:
+        return np.diff(rows.indptr)
+
+    def batch(self, rows: csr_array, chosen: Ints) -> Batch:
+        """Columns, the bounds of each row among them, and weights."""
+        weights = tfidf(csr_array(rows[chosen]), self.idf)
+        return weights.indices.astype(np.int64), weights.indptr.astype(np.int64), weights.data
+
+
+@stored("sequence_input")
+@dataclass(frozen=True)
+class SequenceInput:
+    """Reads the first `max_tokens` word vectors of each article."""
+
+    max_tokens: int
+
+    def lengths(self, rows: WordSequences) -> Ints:
+        return np.diff(rows.offsets).clip(max=self.max_tokens)
+
+    def batch(self, rows: WordSequences, chosen: Ints) -> Batch:
+        """Vectors (n, width, d), entries (n, width), and a mask that is off on padding."""
+        starts = rows.offsets[chosen]
+        lengths = (rows.offsets[chosen + 1] - starts).clip(max=self.max_tokens)
+        steps = np.arange(lengths.max(initial=1))
+        mask = steps < lengths[:, None]
+        ids = rows.ids[(starts[:, None] + steps)[mask]]
+        vectors = np.zeros((*mask.shape, rows.vectors.shape[1]), np.float32)
+        entries = np.zeros(mask.shape, np.int64)
+        vectors[mask], entries[mask] = rows.vectors[ids], rows.entries[ids]
+        return vectors, entries, mask
+
+
+def by_length(chosen: Ints, lengths: Ints, size: int = _SCORING_BATCH) -> Iterator[Ints]:
+    """`chosen` in batches of similar length, which need little padding."""
+    ordered = chosen[np.argsort(lengths[chosen], kind="stable")]
+    for start in range(0, len(ordered), size):
+        yield ordered[start : start + size]

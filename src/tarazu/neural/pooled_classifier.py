@@ -1,0 +1,48 @@
+"""Logistic regression on pooled word vectors."""
+
+import warnings
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval
+
+from tarazu.neural.pooling import PooledHead, fit_idf, pool
+from tarazu.neural.word_vectors import WordSequences
+from tarazu.runtime.arrays import Ints
+
+_MAX_ITERATIONS = 1000
+
+
+class PooledVectors(BaseEstimator):
+    """Weigh an article's word vectors by TF-IDF, and fit a linear classifier on their mean.
+
+    `alpha` is the L2 penalty, as in scikit-learn's LogisticRegression.
+    """
+
+    extra: ClassVar[str] = "vectors"
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "alpha": [Interval(Real, 0, None, closed="neither")]
+    }
+
+    def __init__(self, alpha: float = 0.1) -> None:
+        self.alpha = alpha
+
+    def fit(self, rows: WordSequences, y: Ints) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
+        self._validate_params()
+        idf = fit_idf(rows)
+        linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # `converged_` reports it
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            linear.fit(pool(rows, idf), y)
+        weights, bias = linear.coef_.T, linear.intercept_
+        if len(bias) == 1:  # two classes share one log-odds
+            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
+        self.head_ = PooledHead(idf, np.ascontiguousarray(weights), bias)
+        self.converged_ = bool(linear.n_iter_.max() < _MAX_ITERATIONS)
+        return self

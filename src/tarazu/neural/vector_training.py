@@ -1,0 +1,133 @@
+"""The targets of conf/features that make word vectors: by training them, or from a file."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from tarazu.neural.settings import check_at_least
+from tarazu.neural.subwords import Subwords
+from tarazu.neural.vector_files import read_vectors
+from tarazu.neural.word_vectors import WordVectors
+from tarazu.runtime.errors import InputError
+from tarazu.runtime.extras import require
+from tarazu.runtime.progress import progress
+from tarazu.text.documents import Documents, select
+
+_LONGEST_SENTENCE = 10_000  # gensim silently drops the rest
+_RATES = 0.05, 0.0001  # the learning rate falls from the first to the second
+
+
+@dataclass(frozen=True)
+class Word2Vec:
+    """gensim's Word2Vec on the training rows' terms.
+
+    Attributes:
+        dimensions: The length of a vector.
+        window: Words of context on each side. A wide window groups words by topic.
+        skip_gram: Predict the context from the word. Otherwise the reverse (CBOW), which is faster.
+        min_count: A term seen fewer times gets no vector.
+        max_epochs, max_tokens: Training makes as many passes as stay within both, and at least one.
+        max_words: The most words, and the most subwords, that a model keeps.
+    """
+
+    extra: ClassVar[str] = "vectors"
+
+    dimensions: int = 100
+    window: int = 20
+    skip_gram: bool = False
+    min_count: int = 2
+    max_epochs: int = 50
+    max_tokens: int = 10_000_000
+    max_words: int = 100_000
+
+    def __post_init__(self) -> None:
+        check_at_least(self, dimensions=2, window=1, min_count=1)
+        check_at_least(self, max_epochs=1, max_tokens=1, max_words=1)
+        if not isinstance(self.skip_gram, bool):
+            raise ValueError(f"skip_gram must be true or false, not {self.skip_gram!r}")
+
+    def train(self, documents: Documents, seed: int) -> WordVectors:
+        require(self.extra)
+        sentences = _sentences(documents)
+        if not sentences:
+            raise InputError(
+                "The training rows hold no words once stop words are dropped, so there are no"
+                " word vectors to train. Check corpus.text and the preprocess settings."
+            )
+        model = self._model(
+            vector_size=self.dimensions,
+            window=self.window,
+            sg=int(self.skip_gram),
+            min_count=self.min_count,
+            seed=seed,
+            workers=1,  # more would make the result depend on their timing
+        )
+        model.build_vocab(sentences)
+        if not len(model.wv):
+            raise InputError(
+                f"No word occurs {self.min_count} times in the training rows, so there are no word"
+                " vectors to train. Lower min_count in conf/features, or add rows."
+            )
+        epochs = min(self.max_epochs, max(1, self.max_tokens // model.corpus_total_words))
+        rates = np.linspace(*_RATES, epochs + 1)
+        # Archives are often sorted by section, and the last rows seen would weigh the most.
+        shuffler = np.random.default_rng(seed)
+        for epoch in progress(range(epochs), "Word vectors"):
+            shuffler.shuffle(sentences)
+            model.train(
+                sentences,
+                total_examples=len(sentences),
+                epochs=1,
+                start_alpha=rates[epoch],
+                end_alpha=rates[epoch + 1],
+            )
+        words = model.wv.index_to_key[: self.max_words]
+        subwords = Subwords.from_gensim(model.wv, words, self.max_words)
+        return WordVectors.of(words, model.wv.vectors[: self.max_words], subwords, folded=False)
+
+    def read(self, path: Path, documents: Documents) -> WordVectors:
+        """Take vectors from the user's file. Of the settings, only `max_words` applies."""
+        require(self.extra)
+        return read_vectors(Path(path), documents, self.max_words)
+
+    def _model(self, **arguments: Any) -> Any:
+        from gensim import models
+
+        return models.Word2Vec(**arguments)
+
+
+@dataclass(frozen=True)
+class FastText(Word2Vec):
+    """Word2Vec in which a word is also the mean of its character n-grams.
+
+    Attributes:
+        min_n, max_n: The n-grams' lengths.
+        buckets: The number of vectors that the n-grams share.
+    """
+
+    min_n: int = 4
+    max_n: int = 5
+    buckets: int = 100_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_at_least(self, min_n=1, max_n=self.min_n, buckets=1)
+
+    def _model(self, **arguments: Any) -> Any:
+        from gensim import models
+
+        return models.FastText(min_n=self.min_n, max_n=self.max_n, bucket=self.buckets, **arguments)
+
+
+def _sentences(documents: Documents) -> list[list[str]]:
+    """Each article's terms, a long article in several pieces."""
+    terms = np.array(documents.terms.to_pylist(), object)
+    ids, bounds = select(documents.ids, documents.article_offsets, (terms != "")[documents.ids])
+    return [
+        terms[ids[start : min(start + _LONGEST_SENTENCE, end)]].tolist()
+        for first, end in pairwise(bounds)
+        for start in range(first, end, _LONGEST_SENTENCE)
+    ]

@@ -1,0 +1,114 @@
+"""A table of word vectors, and articles as sequences of those vectors."""
+
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.neural.subwords import Subwords
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.storage import stored
+from tarazu.text.clean import fold_spelling
+from tarazu.text.documents import Documents, offsets_of, ranges, select
+
+
+@stored("word_sequences")
+@dataclass(frozen=True, eq=False)
+class WordSequences:
+    """Articles as runs of ids, with the vectors of the words that they use.
+
+    Attributes:
+        vectors: (n_words, n_dimensions) float32 unit vectors.
+        entries: (n_words,) each word's place in the vocabulary, which is the same in any batch.
+            Words made from subwords all take the place after its last.
+        ids: (n_tokens,) int32 rows of `vectors`.
+        offsets: (n_articles + 1,) bounds of each article in `ids`.
+    """
+
+    vectors: Floats
+    entries: Ints
+    ids: Ints
+    offsets: Ints
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, rows: Ints) -> Self:
+        lengths = np.diff(self.offsets)[rows]
+        ids = self.ids[ranges(self.offsets[:-1][rows], lengths)]
+        return replace(self, ids=ids, offsets=offsets_of(lengths))
+
+
+@stored("word_vectors")
+@dataclass(frozen=True, eq=False)
+class WordVectors:
+    """The extractor behind every classifier that reads word vectors. It needs no gensim.
+
+    Attributes:
+        vocabulary: Words, those most frequent in the training rows first.
+        vectors: (n_vocabulary, n_dimensions) float16, as trained or read.
+        centre: (n_dimensions,) what all vectors share, and so says nothing about any.
+        subwords: fastText's n-grams, for words outside the vocabulary.
+        folded: Whether words are looked up by `fold_spelling`, as those of a user's file are.
+    """
+
+    vocabulary: pa.Array
+    vectors: Floats
+    centre: Floats
+    subwords: Subwords | None
+    folded: bool
+
+    @classmethod
+    def of(
+        cls, vocabulary: list[str], vectors: Floats, subwords: Subwords | None, folded: bool
+    ) -> Self:
+        words = pa.array(vocabulary, pa.large_string())
+        centre = vectors.mean(0, np.float64).astype(np.float32)
+        return cls(words, vectors.astype(np.float16), centre, subwords, folded)
+
+    def transform(self, documents: Documents) -> WordSequences:
+        """A token takes the vector of its term, or else of its written form, or else of its
+        subwords. Dropped words, and those with none of the three, are left out."""
+        places = self._places
+        keys = lookup_keys(documents, places, self.folded)
+        # Sorted, so that sums over an article's words run in one order in any batch.
+        known = sorted({key for key in keys.values() if key in places}, key=places.__getitem__)
+        unseen, composed = self._compose(
+            sorted({key for key in keys.values() if key not in places})
+        )
+        entries = np.array([places.get(key, len(places)) for key in known + unseen], np.int32)
+        vectors = np.concatenate([self.vectors[entries[: len(known)]], composed]) - self.centre
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+
+        rows = {key: row for row, key in enumerate(known + unseen)}
+        row_of_word = np.full(len(documents.words), -1, np.int32)
+        row_of_word[list(keys)] = [rows.get(key, -1) for key in keys.values()]
+        ids = row_of_word[documents.ids]
+        return WordSequences(vectors, entries, *select(ids, documents.article_offsets, ids >= 0))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.vocabulary.to_pylist())}
+
+    def _compose(self, words: list[str]) -> tuple[list[str], Floats]:
+        """Those of `words` that subwords can give a vector, and their vectors."""
+        if self.subwords is None:
+            return [], np.zeros((0, len(self.centre)), np.float32)
+        vectors = self.subwords.compose(words)
+        found = np.flatnonzero(vectors.any(1))
+        return [words[place] for place in found], vectors[found]
+
+
+def lookup_keys(documents: Documents, vocabulary: Container[str], folded: bool) -> dict[int, str]:
+    """For each word that `documents` use and do not drop: its term or else its written form, as
+    `vocabulary` spells it. A word that it lacks keeps its term."""
+    terms, words = documents.terms.to_pylist(), documents.words.to_pylist()
+    keys = {}
+    for word in np.flatnonzero(np.bincount(documents.ids)).tolist():
+        if term := terms[word]:
+            forms = map(fold_spelling, (term, words[word])) if folded else (term, words[word])
+            keys[word] = next((form for form in forms if form in vocabulary), term)
+    return keys
