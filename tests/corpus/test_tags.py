@@ -12,6 +12,7 @@ LINKS = {"جام جهانی": "/tag/1/جام-جهانی", "گل": "https://examp
     "cell",
     [
         LINKS,
+        dict(reversed(LINKS.items())),
         str(LINKS),
         {"جام جهانی": "/tag/گل"},
         ["جام جهانی", "گل", "گل"],

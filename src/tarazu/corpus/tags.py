@@ -49,11 +49,11 @@ def _tags(cell: Any) -> Iterator[str]:
         if (name := name_in(cell)) is not None and not _is_address(name):
             yield cell_text(name)
             return
-        for key, value in cell.items():
-            if value is not None:  # Parquet gives every row the keys of all rows
-                yield str(key)
-                if _is_address(value):
-                    yield _last_segment(value)
+        # Parquet gives every row the keys of all rows, in an order of its own.
+        for key in sorted((key for key, value in cell.items() if value is not None), key=str):
+            yield str(key)
+            if _is_address(cell[key]):
+                yield _last_segment(cell[key])
     elif isinstance(cell, list | tuple):
         for item in cell:
             yield from [item] if isinstance(item, str) and not _is_address(item) else _tags(item)
