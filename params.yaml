@@ -104,7 +104,7 @@ report:
 compute:
   backend: local
 _stamp:
-  conf: h63f71bb2a20b
+  conf: hac5d18138660
   values: hc3752a8daa0b
   overridden: false
   reads:

@@ -113,3 +113,15 @@ def reproduced(tmp_path_factory):
 def study(reproduced, tmp_path):
     """A copy of `reproduced`, DVC cache included."""
     return Study(shutil.copytree(reproduced.path, tmp_path / "study"))
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The sample corpus, as rows of its file."""
+    lines = (REPOSITORY / "data/raw/sample.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return REPOSITORY

@@ -4,6 +4,7 @@ import inspect
 from typing import Any
 
 from hydra.utils import get_object
+from sklearn.base import BaseEstimator, is_classifier
 
 from tarazu.config.data_files import refuse_files_bound_for_git, refuse_missing_files
 from tarazu.config.schema import check_schema, suggest
@@ -43,7 +44,9 @@ def _check_classifier(key: str, entry: Params, inputs: list[str]) -> None:
     if entry.get("_tfidf_") and reads not in COUNTS:
         raise InputError(f"{key}._tfidf_ needs counts: set _input_ to {' or '.join(COUNTS)}.")
     estimator = _check_target(key, entry)
-    if not hasattr(estimator, "fit"):
+    if not hasattr(estimator, "fit") or (
+        isinstance(estimator, BaseEstimator) and not is_classifier(estimator)
+    ):
         raise InputError(f"{key}._target_: {entry['_target_']} is not a scikit-learn classifier.")
     for part in parts_of(estimator):
         if hasattr(part, "_parameter_constraints"):

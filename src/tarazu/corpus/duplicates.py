@@ -114,7 +114,7 @@ def _candidates(signatures: Ints, least_estimate: float) -> Ints:
 def _jaccard(texts: HashedTexts, first: int, second: int) -> float:
     def pairs(row: int) -> set[int]:
         words = texts.text(row).astype(np.uint32)
-        return set(_pair_hashes(np.append(0, words)[:-1], words).tolist())
+        return set(_pair_hashes(np.pad(words, (1, 0))[:-1], words).tolist())
 
     one, other = pairs(first), pairs(second)
     shared = len(one & other)

@@ -31,9 +31,9 @@ def distil(estimator: Any) -> Head | None:
     kind = type(estimator)
     family = kind.__name__ if kind.__module__.startswith("sklearn.") else None
     if family in LINEAR_FAMILIES:
-        weights = one_column_per_class(np.atleast_2d(estimator.coef_).T)
-        bias = one_column_per_class(np.atleast_2d(estimator.intercept_))
-        return Linear(np.ascontiguousarray(weights), bias[0])
+        weights = np.atleast_2d(estimator.coef_).T.copy()
+        bias = np.zeros_like(weights[:1]) + estimator.intercept_
+        return Linear(one_column_per_class(weights), one_column_per_class(bias)[0])
     if family in ("MultinomialNB", "ComplementNB"):
         bias = estimator.class_log_prior_ * (family == "MultinomialNB")
         return Linear(np.ascontiguousarray(estimator.feature_log_prob_.T), bias)

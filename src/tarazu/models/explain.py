@@ -31,7 +31,7 @@ def driving_words(
     distinct, first_places, tokens = np.unique(spelt, return_index=True, return_inverse=True)
     places = np.sort(first_places[distinct != ""])[:MAX_CANDIDATES]
     # The first copy loses nothing.
-    copies, positions = np.nonzero(tokens != np.append(-1, tokens[places])[:, None])
+    copies, positions = np.nonzero(tokens != np.concatenate([[-1], tokens[places]])[:, None])
     runs = np.bincount(
         copies * len(lengths) + fields[positions], minlength=(len(places) + 1) * len(lengths)
     )

@@ -49,14 +49,13 @@ def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, seed: int, tfidf: b
             f"it needs a dense matrix, and {rows.shape[0]:,} by {rows.shape[1]:,} is over the limit"
             f" of {MAX_DENSE_CELLS:,} cells. Raise bag_of_words.min_df, or leave it out."
         )
-    takes_groups = "groups" in inspect.signature(estimator.fit).parameters
+    extra = {"groups": groups} if "groups" in inspect.signature(estimator.fit).parameters else {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        estimator.fit(
-            rows.toarray() if needs_dense else rows,
-            y,
-            **({"groups": groups} if takes_groups else {}),
-        )
+        try:
+            estimator.fit(rows.toarray() if needs_dense else rows, y, **extra)
+        except ValueError as error:  # arguments that clash with each other, or with these rows
+            raise InputError(str(error)) from error
     converged = getattr(estimator, "converged_", True)
     for warning in caught:
         if issubclass(warning.category, ConvergenceWarning):

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 from tarazu.runtime.errors import InputError
@@ -17,6 +18,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded."""
+    if path.is_dir():
+        raise InputError(f"{path}: cannot be written, because it is a folder.")
     # A fixed name, so that the next run clears up after a killed one.
     scratch = path.with_name(f".{path.name}.partial")
     try:
@@ -55,7 +58,9 @@ def unescape_cell(cell: str) -> str:
 
 def write_rows(file: TextIO, rows: Iterable[Sequence[Any]]) -> None:
     """Write CSV rows in which text stays text."""
-    csv.writer(file, lineterminator="\n").writerows(
+    # csv quotes a cell for "\r" only if its lines end in one, and git wants "\n" alone.
+    unix_lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}\n"))
+    csv.writer(unix_lines).writerows(
         [escape_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
 

@@ -1,0 +1,49 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from tarazu.corpus.download import download
+from tarazu.runtime.errors import InputError
+
+SHA256 = hashlib.sha256(b"articles").hexdigest()
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setenv("TARAZU_DATA", str(tmp_path / "downloads"))
+    (tmp_path / "news.txt").write_bytes(b"articles")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_file_is_downloaded_once(site, tmp_path):
+    first = download("a/news.txt", f"{site}/news.txt", SHA256)
+    (tmp_path / "news.txt").unlink()
+    assert download("a/news.txt", f"{site}/news.txt", SHA256) == first
+    assert first.read_bytes() == b"articles"
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_failed_download_says_where_to_put_the_file(site, tmp_path):
+    with pytest.raises(InputError, match=f"Save it as {tmp_path}/downloads/a/news.txt"):
+        download("a/news.txt", f"{site}/gone.txt", SHA256)
+
+
+def test_other_bytes_are_not_kept(site, tmp_path):
+    with pytest.raises(InputError, match="not the pinned file"):
+        download("news.txt", f"{site}/news.txt", "0" * 64)
+    assert not list((tmp_path / "downloads").iterdir())
+
+
+def test_an_edited_copy_is_not_overwritten(site):
+    path = download("news.txt", f"{site}/news.txt", SHA256)
+    path.write_bytes(b"corrected")
+    with pytest.raises(InputError, match="differs from the pinned file"):
+        download("news.txt", f"{site}/news.txt", SHA256)
+    assert path.read_bytes() == b"corrected"

@@ -1,0 +1,57 @@
+"""A newsroom's archive: versioned by DVC, and never by git."""
+
+import csv
+import subprocess
+
+import pytest
+
+pytestmark = pytest.mark.pipeline
+SECRET = "رازمحرمانهخبرنگار"
+ARCHIVE = "data/raw/آرشیو من.csv"
+
+
+def write_archive(path, sample):
+    rows = [(f"{SECRET} {row['title']}", row["body"], row["newsPath"][13:]) for row in sample[:150]]
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([("تیتر", "شرح من", "بخش من"), *rows])
+
+
+def is_in_git(study, text):
+    dump = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    return text.encode() in subprocess.check_output(dump, cwd=study.path)
+
+
+def test_add_run_push_and_pull_leave_nothing_to_rerun(study, sample, tmp_path):
+    write_archive(study.path / ARCHIVE, sample)
+    study.run("dvc", "add", ARCHIVE)
+    study.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
+    settings = f"corpus.path='{ARCHIVE}'", "corpus.text=['تیتر','شرح من']", "corpus.label='بخش من'"
+    study.run("dvc", "exp", "run", "-S", "corpus=file", *(f"-S{setting}" for setting in settings))
+    study.commit()
+    study.run("dvc", "push")
+    assert SECRET in (study.path / "reports/index.html").read_text()
+    assert not is_in_git(study, SECRET)
+
+    study.git("clone", "--quiet", ".", tmp_path / "colleague")
+    study.path = tmp_path / "colleague"
+    study.run("dvc", "pull")
+    assert study.repro() == []
+    study.edit(ARCHIVE, SECRET, "ویراسته")
+    assert "ingest" in study.run("dvc", "status").stdout
+
+
+@pytest.mark.parametrize("how", [[], ["--queue"]])
+def test_a_corpus_that_git_would_take_is_refused(checkout, sample, how):
+    write_archive(checkout.path / "archive.csv", sample)
+    command = "dvc", "exp", "run", *how, "-S", "corpus=file", "-S", "corpus.path=archive.csv"
+    done = checkout.run(*command, check=False)
+    assert done.returncode
+    assert "git does not ignore archive.csv" in done.stderr
+    assert not is_in_git(checkout, SECRET)
+    assert checkout.git("status", "--porcelain") == "?? archive.csv"
+
+
+def test_a_copy_that_lacks_the_corpus_says_why(checkout, sample):
+    write_archive(checkout.path / "data/raw/corpus.jsonl", sample)
+    done = checkout.run("dvc", "exp", "run", "--temp", "-S", "corpus=file", check=False)
+    assert "`dvc add` the file, or give its absolute path" in done.stderr
