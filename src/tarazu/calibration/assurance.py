@@ -25,7 +25,7 @@ _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in rang
 
 
 @stored("track_record")
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TrackRecord:
     """For held-out rows, least sure first: the top probability, and whether its class was right."""
 

@@ -33,7 +33,7 @@ class TemperatureScaling:
 
 
 @stored("matrix_scaling")
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MatrixScaling:
     """A temperature that adapts to each row, then a K×K map and a bias on the log probabilities."""
 
@@ -77,7 +77,7 @@ class PlattScaling:
 
 
 @stored("isotonic_scaling")
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class IsotonicScaling:
     """A rising curve for each class against the rest: straight lines through (knots, levels)."""
 

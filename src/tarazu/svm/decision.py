@@ -20,7 +20,8 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_ROWS = 256
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
-_JOB_SIZE = 2**23  # Kernel values: enough work to repay handing it to another thread.
+_JOB_WORK = 2**29  # Multiplications: enough to repay starting threads.
+_EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
 
 @stored("kernel_machine")
@@ -58,19 +59,22 @@ class KernelMachine:
 
     def decision_function(self, X: Any) -> Floats:
         """Scores (n,) for two classes; else (n, K) one-vs-rest or (n, K(K−1)/2) one-vs-one."""
-        vectors, width = self.support_vectors.shape
-        rows = feature_rows(X, width, self.feature_names)
-        step = _BLOCK_ROWS * (1 + _JOB_SIZE // (_BLOCK_ROWS * vectors))
-        if rows.shape[0] <= step:
+        vectors = self.support_vectors
+        rows = feature_rows(X, vectors.shape[1], self.feature_names)
+        count = rows.shape[0]
+        work = count * (vectors.size + _EXP_WORK * vectors.shape[0])
+        if work < _JOB_WORK:
             return self._score(rows)
-        jobs = [rows[start : start + step] for start in range(0, rows.shape[0], step)]
+        # Equal jobs, as many as a power of two, end together on most machines.
+        step = 1 + (count >> (work // _JOB_WORK).bit_length())
+        jobs = [rows[start : start + step] for start in range(0, count, step)]
         return np.concatenate(run_jobs(self._score, jobs, "Decision function"))
 
     @cached_property
     def _kernel(self) -> RbfKernel | DotKernel:
         if self.kernel != "rbf":
             return DotKernel(self.support_vectors, self.kernel, self.gamma, self.coef0, self.degree)
-        weight = np.abs(self.dual_coefficients).sum(axis=1).max()
+        weight = float(np.abs(self.dual_coefficients).sum(axis=1).max())
         return RbfKernel(self.support_vectors, self.gamma, _TOLERANCE / weight)
 
     def _score(self, rows: Rows) -> Floats:

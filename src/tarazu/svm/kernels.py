@@ -14,8 +14,9 @@ type Tiles = Callable[[slice], Floats]
 TILE_SIZE = 65_536  # Half a megabyte of float64.
 # Sparse vectors this full are quicker as dense ones, and not many times larger.
 _DENSE_FROM = 0.1
+_SMALL_PRODUCT = 10**6  # Up to this many multiplications, OpenBLAS skips copying its operands.
 _LOG2_E = float(np.log2(np.e))
-_NEGLIGIBLE_EXPONENT = -100
+_NEGLIGIBLE_EXPONENT = -100  # Of 2.
 
 
 class DotKernel:
@@ -135,7 +136,15 @@ class _SparseProducts:
 
 
 def _dense_products(vectors: Floats, columns: Floats, span: slice) -> Floats:
-    return vectors[span] @ columns
+    vectors, (width, count) = vectors[span], columns.shape
+    height = _SMALL_PRODUCT // columns.size // 6 * 6  # Its registers hold six rows at once.
+    if not 12 <= height < len(vectors):
+        return vectors @ columns
+    products, whole = np.empty((len(vectors), count)), len(vectors) // height * height
+    slabs = vectors[:whole].reshape(-1, height, width)
+    np.matmul(slabs, columns, out=products[:whole].reshape(-1, height, count))
+    np.matmul(vectors[whole:], columns, out=products[whole:])
+    return products
 
 
 def _quickest_form(vectors: Rows) -> Rows:

@@ -22,7 +22,8 @@ def minimise(
 
     A step that promises to gain less than `tolerance` is the last, and is taken on trust.
     """
-    point, losses = start, []
+    point = start
+    losses: list[float] = []
     loss, derivatives = objective(point)
     for _ in range(_MAX_ITERATIONS):
         gradient, step = derivatives()

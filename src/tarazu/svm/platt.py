@@ -73,6 +73,11 @@ def fit_by_newton(scores: Floats, targets: Floats) -> Platt:
     standard /= spread
     share = targets.mean()
     start = np.array([0, math.log(share / (1 - share))])
+    if len(scores) > 2 * _BLOCK_ROWS:
+        # A sample's optimum saves most of the passes over all rows, unless it missed an outlier.
+        sample = np.random.default_rng(0).integers(len(scores), size=_BLOCK_ROWS // 2)
+        if np.abs(standard[sample]).max() > 0.25:
+            start, _ = minimise(partial(_log_loss, standard[sample], targets[sample]), start)
     (slope, intercept), losses = minimise(partial(_log_loss, standard, targets), start)
     w, b = slope / spread / 2, intercept - slope * centre / spread
     return Platt(float(w), float(b), tuple(losses))
