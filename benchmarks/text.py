@@ -21,7 +21,7 @@ def comparisons() -> Iterator[Comparison]:
         theirs=lambda: peers.hazm_chain(texts),
         target=10,
         repeats=2,
-        prepare=_build_tokenizer,
+        prepare=build_tokenizer,
     )
     vectorizer = CountVectorizer(ngram_range=(1, 4), min_df=0.005, lowercase=False)
     yield Comparison(
@@ -31,11 +31,11 @@ def comparisons() -> Iterator[Comparison]:
         theirs=lambda: vectorizer.fit_transform(peers.hazm_chain(texts)),
         target=15,
         repeats=2,
-        prepare=_build_tokenizer,
+        prepare=build_tokenizer,
     )
 
 
-def _build_tokenizer() -> None:
+def build_tokenizer() -> None:
     """A new one, which remembers no word of the last turn."""
     default_tokenizer.cache_clear()
     default_tokenizer()

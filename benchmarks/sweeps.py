@@ -1,0 +1,37 @@
+"""Every classifier on the real corpora, through the pipeline: `sweeps.py SWEEP CORPUS ...`."""
+
+import json
+import sys
+
+import corpora
+from clone import fresh_clone
+
+from tarazu.study import paths
+from tarazu.study.params import parse_yaml
+
+
+def main(sweep: str, *names: str) -> None:
+    print("| Corpus | Stage | Validation accuracy | Accuracy | Macro-F1 | Log loss | Seconds |")
+    print("| --- " * 7 + "|")
+    for name in names:
+        with fresh_clone() as clone:
+            clone.choose(corpora.path(name), sweep)
+            params = parse_yaml((clone.path / paths.PARAMS).read_bytes(), "params.yaml")
+            reads = params["_stamp"]["reads"]
+            stages = ["ingest", "split_news", "preprocess", "bag_of_words"]
+            stages += [f"embed {key}" for key in reads["encoders"]]
+            stages += [f"features {key}" for key in reads["features"]]
+            stages += [f"classify {key}" for key in reads["classifiers"]]
+            stages += ["select", "report_news"]
+            seconds = {s: clone.run("python", "src/run.py", *s.split())[0] for s in stages}
+            figures = json.loads((clone.path / paths.DETAILS).read_text())["classifiers"]
+        for stage, duration in seconds.items():
+            cells = [""] * 4
+            if found := figures.get(stage.removeprefix("classify ")):
+                test = (found["test"][metric] for metric in ("accuracy", "macro_f1", "log_loss"))
+                cells = [f"{value:.3f}" for value in (found["validation"]["accuracy"], *test)]
+            print(f"| {name} | `{stage}` | {' | '.join(cells)} | {duration:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
