@@ -121,8 +121,8 @@ def test_rows_whose_squares_overflow_score_as_far_away():
 
 @pytest.mark.parametrize(("width", "classes"), [(5, 2), (100, 2), (100, 3)])
 def test_agrees_across_tiles_and_jobs(monkeypatch, width, classes):
-    monkeypatch.setattr(decision, "_JOB_WORK", 2**23)
-    X, y = table(1301, width, classes)
+    monkeypatch.setattr(decision, "_JOB_WORK", 2**26)
+    X, y = table(4001 if width == 5 else 1301, width, classes)
     assert_agrees(SVC().fit(X[:700], np.random.default_rng(0).permutation(y[:700])), X)
 
 

@@ -18,7 +18,6 @@ from tarazu.svm.kernels import TILE_SIZE, DotKernel, RbfKernel
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
 
 _TOLERANCE = 2e-9  # On a score.
-_BLOCK_ROWS = 256
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
 _JOB_WORK = 2**29  # Multiplications: enough to repay starting threads.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
@@ -83,12 +82,18 @@ class KernelMachine:
         scores = np.empty(rows.shape[0] if classes == 2 else (rows.shape[0], columns))
         # The kernel redoes whatever overflows on the way to a finite value.
         with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-            stays_sparse = is_sparse(rows) and is_sparse(self._kernel.vectors)
-            row_size = max(classes**2, 0 if stays_sparse else rows.shape[1])
-            step = min(_BLOCK_ROWS, 1 + _BLOCK_SIZE // row_size)
+            step = self._block_rows(rows)
             for start in range(0, len(scores), step):
                 scores[start : start + step] = self._score_block(rows[start : start + step])
         return scores
+
+    def _block_rows(self, rows: Rows) -> int:
+        """As many rows as share the cache with a tile, or fewer if they would fill the memory."""
+        width = rows.shape[1]
+        cached = 240 * min(max(200 // width, 1), 8)  # Powers of two collide in the cache.
+        stays_sparse = is_sparse(rows) and is_sparse(self._kernel.vectors)
+        row_size = max(len(self.vectors_per_class) ** 2, 0 if stays_sparse else width)
+        return min(cached, 1 + _BLOCK_SIZE // row_size)
 
     def _score_block(self, rows: Rows) -> Floats:
         tiles, step = self._kernel.against(rows), TILE_SIZE // rows.shape[0]

@@ -72,7 +72,7 @@ def fit_by_newton(scores: Floats, targets: Floats) -> Platt:
     spread = float(max(standard.max(), -standard.min(), np.finfo(float).tiny))
     standard /= spread
     share = targets.mean()
-    start = np.array([0, math.log(share / (1 - share))])
+    start: Floats = np.array([0, math.log(share / (1 - share))])
     if len(scores) > 2 * _BLOCK_ROWS:
         # A sample's optimum saves most of the passes over all rows, unless it missed an outlier.
         sample = np.random.default_rng(0).integers(len(scores), size=_BLOCK_ROWS // 2)
