@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from hashlib import md5
 from typing import Any
 
 from tarazu.evaluation.matching import match
@@ -140,15 +141,20 @@ def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
     entries[best] = replace(entries[best], standing=Standing.BEST)
 
     # Enough draws that a p-value can get under Holm's strictest threshold.
-    draws, p_values = max(DRAWS, round(4 * len(rows) / ALPHA) - 1), {}
+    draws = max(DRAWS, round(4 * len(rows) / ALPHA) - 1)
+    # Runs with the same predictions, such as the baseline and its place in a grid, are one test.
+    tests = [md5(run.probabilities.tobytes()).digest() for run in rows]
+    p_values = {}
     for place in order:
         if place != best and (matched := match(rows[place], rows[best])).comparable:
             if matched.identical:
                 entries[place] = replace(entries[place], standing=Standing.SAME)
             elif (p := compare(metric, matched, draws).p) is not None:
-                p_values[place] = p
-    for place, p in zip(p_values, holm(list(p_values.values())), strict=True):
-        standing = Standing.WORSE if p <= ALPHA else Standing.TIED
-        entries[place] = replace(entries[place], standing=standing, p=rounded(p))
+                p_values[tests[place]] = p
+    corrected = dict(zip(p_values, holm(list(p_values.values())), strict=True))
+    for place in order:
+        if (p := corrected.get(tests[place])) is not None:
+            standing = Standing.WORSE if p <= ALPHA else Standing.TIED
+            entries[place] = replace(entries[place], standing=standing, p=rounded(p))
     ranked = (entries[place] for place in order)
     return sorted(ranked, key=lambda entry: entry.standing == Standing.NOT_COMPARABLE)

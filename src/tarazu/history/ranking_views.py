@@ -69,11 +69,11 @@ def _advice(ranking: Ranking) -> Iterator[Block]:
         if standing == Standing.FAILED:
             yield Note(f"Why {name} failed: dvc queue logs {name}")
     best = next((run for run in ranking.runs if run.standing == Standing.BEST), None)
-    if best is None or not ranking.swept:
+    if best is None or sum(run.value is not None for run in ranking.runs) < 2:
         return
     if standings[ranking.baseline] in (Standing.BEST, *_TIED):
         yield Note(f"No experiment is clearly better than {ranking.baseline}.")
-    if best.name != ranking.baseline:
+    if best.name != ranking.baseline and ranking.swept:
         wanted = _listed(ranking.shared | best.params)
         yield Note(f"To keep {best.name}, set {wanted} in conf/ and run dvc repro.")
 

@@ -52,7 +52,7 @@ def stale_warning(revision: Revision) -> str | None:
         return None
     return (
         f"The reports of {revision.name} are stale against dvc.lock: {some_of(reasons, '; ')}."
-        " `dvc repro` renews them."
+        " Renew them with dvc repro."
     )
 
 
