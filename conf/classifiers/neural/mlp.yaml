@@ -1,6 +1,7 @@
 # @package classifiers.mlp
 # One hidden layer on the TF-IDF of the bag of words.
 _target_: tarazu.neural.networks.MLP
+_tfidf_: true
 hidden: 128
 dropout: 0.5
 learning_rate: 0.002

@@ -1,5 +1,5 @@
 # @package classifiers.word2vec
-# Logistic regression on the TF-IDF-weighted mean of an article's word vectors.
+# Logistic regression on the weighted mean of an article's word vectors.
 defaults:
   - /features/word2vec
   - _self_

@@ -86,18 +86,20 @@ class Convolutions(nn.Module):
 
     def __init__(self, dimensions: int, widths: Sequence[int], filters: int, stride: int) -> None:
         super().__init__()
-        self.filters = nn.ModuleList(nn.Conv1d(dimensions, filters, width) for width in widths)
+        self.filters = nn.ModuleList(
+            nn.Conv2d(dimensions, filters, (1, width), padding=(0, width - 1)) for width in widths
+        )
         self.stride = stride
 
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        states = states.transpose(1, 2)
-        found = [
-            each(functional.pad(states, (0, each.kernel_size[0] - 1))) for each in self.filters
-        ]
-        states = torch.cat(found, 1).relu() * mask[:, None]
+        # As an image one row high, the states keep their layout, which spares several copies.
+        image = states[:, None].permute(0, 3, 1, 2)
+        found = [each(image)[..., each.padding[1] :].permute(0, 2, 3, 1) for each in self.filters]
+        states = (torch.cat(found, 3)[:, 0] * mask[..., None]).relu()
         if self.stride > 1:
-            states = functional.max_pool1d(states, self.stride, ceil_mode=True)
-        return states.transpose(1, 2), mask[:, :: self.stride]
+            image = states[:, None].permute(0, 3, 1, 2)
+            states = functional.max_pool2d(image, (1, self.stride), ceil_mode=True)[:, :, 0].mT
+        return states, mask[:, :: self.stride]
 
 
 class Bidirectional(nn.Module):

@@ -5,6 +5,7 @@ A model file names its encoder, so whoever wrote the file chose these files too.
 
 import hashlib
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +31,17 @@ def locate(name: str, offline: bool = False) -> Path:
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
+    if not (sys.stderr and sys.stderr.isatty()):
+        disable_progress_bars()
     try:
         return Path(
             snapshot_download(
                 name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=offline
             )
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # the hub client's errors share no narrower base
         raise InputError(
             f"The encoder '{name}' is not a folder, and could not be fetched from Hugging Face"
             f" ({type(error).__name__}). Check the name, which reads OWNER/MODEL, and the network;"
@@ -69,8 +73,11 @@ def check_is_data(name: str, folder: Path) -> None:
 
 
 def _files(folder: Path) -> list[Path]:
-    found = (path for pattern in _WANTED for path in folder.rglob(pattern))
-    return sorted(path for path in found if not any(map(path.match, _UNWANTED)))
+    """The wanted files in `folder` and in its modules' folders, which lie one level down."""
+    found = [*folder.glob("*"), *folder.glob("*/*")]
+    wanted = (path for path in found if any(map(path.match, _WANTED)) and path.is_file())
+    inner = (path.relative_to(folder) for path in wanted)
+    return sorted(folder / path for path in inner if not any(map(path.match, _UNWANTED)))
 
 
 def _module_fault(folder: Path) -> str | None:
@@ -81,7 +88,9 @@ def _module_fault(folder: Path) -> str | None:
         package, *_, kind = module["type"].split(".")
         if package != "sentence_transformers" or kind not in _WEIGHTED_MODULES | _PLAIN_MODULES:
             return f"it asks for the code {module['type']!r}"
-        if kind in _WEIGHTED_MODULES and not _has_safetensors(folder / module["path"]):
+        if folder not in (place := folder / module["path"], place.parent) or place.name == "..":
+            return f"its {kind} lies outside its folder"
+        if kind in _WEIGHTED_MODULES and not _has_safetensors(place):
             return f"its {kind} has no safetensors weights, and pickled ones can run code"
     return None
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.neural.tfidf import tfidf
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.arrays import Ints
 from tarazu.runtime.storage import stored
 
 type Batch = tuple[np.ndarray, ...]
@@ -17,19 +16,21 @@ _SCORING_BATCH = 64
 
 
 @stored("count_input")
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class CountInput:
-    """Reads a bag of words as TF-IDF."""
-
-    idf: Floats
+    """Reads a bag of words, which stays sparse."""
 
     def lengths(self, rows: csr_array) -> Ints:
         return np.diff(rows.indptr)
 
     def batch(self, rows: csr_array, chosen: Ints) -> Batch:
         """Columns, the bounds of each row among them, and weights."""
-        weights = tfidf(csr_array(rows[chosen]), self.idf)
-        return weights.indices.astype(np.int64), weights.indptr.astype(np.int64), weights.data
+        bag = rows[chosen]
+        return (
+            bag.indices.astype(np.int64),
+            bag.indptr.astype(np.int64),
+            bag.data.astype(np.float32),
+        )
 
 
 @stored("sequence_input")

@@ -12,7 +12,6 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from tarazu.neural.inputs import CountInput, SequenceInput
 from tarazu.neural.network_head import NetworkHead
-from tarazu.neural.tfidf import idf_of
 from tarazu.neural.word_vectors import WordSequences
 from tarazu.runtime.arrays import Ints, Mask
 from tarazu.runtime.extras import require
@@ -77,7 +76,7 @@ class Network(BaseEstimator):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MLP(Network):
-    """One hidden layer on the TF-IDF of the bag of words."""
+    """One hidden layer on a sparse bag of words, best weighted by TF-IDF."""
 
     _parameter_constraints: ClassVar = Network._parameter_constraints | {"hidden": _COUNT}
 
@@ -89,8 +88,7 @@ class MLP(Network):
         return tags
 
     def _design(self, rows: csr_array) -> Design:
-        reader = CountInput(idf_of(rows.indices, *rows.shape))
-        return reader, "feed_forward", {"n_columns": rows.shape[1], "hidden": self.hidden}
+        return CountInput(), "feed_forward", {"n_columns": rows.shape[1], "hidden": self.hidden}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

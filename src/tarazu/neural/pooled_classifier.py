@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
-from tarazu.neural.pooling import PooledHead, fit_idf, pool
+from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
 from tarazu.neural.word_vectors import WordSequences
 from tarazu.runtime.arrays import Ints
 
@@ -17,7 +17,7 @@ _MAX_ITERATIONS = 1000
 
 
 class PooledVectors(BaseEstimator):
-    """Weigh an article's word vectors by TF-IDF, and fit a linear classifier on their mean.
+    """Weigh an article's word vectors by what they say of its class, and classify their mean.
 
     `alpha` is the L2 penalty, as in scikit-learn's LogisticRegression.
     """
@@ -27,22 +27,22 @@ class PooledVectors(BaseEstimator):
         "alpha": [Interval(Real, 0, None, closed="neither")]
     }
 
-    def __init__(self, alpha: float = 0.1) -> None:
+    def __init__(self, alpha: float = 0.3) -> None:
         self.alpha = alpha
 
     def fit(self, rows: WordSequences, y: Ints) -> Self:
         from sklearn.linear_model import LogisticRegression
 
         self._validate_params()
-        idf = fit_idf(rows)
+        word_weights = fit_word_weights(rows, y)
         linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # `converged_` reports it
             warnings.filterwarnings("ignore", "The number of unique classes")
-            linear.fit(pool(rows, idf), y)
+            linear.fit(pool(rows, word_weights), y)
         weights, bias = linear.coef_.T, linear.intercept_
         if len(bias) == 1:  # two classes share one log-odds
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        self.head_ = PooledHead(idf, np.ascontiguousarray(weights), bias)
+        self.head_ = PooledHead(word_weights, np.ascontiguousarray(weights), bias)
         self.converged_ = bool(linear.n_iter_.max() < _MAX_ITERATIONS)
         return self

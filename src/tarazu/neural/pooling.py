@@ -5,46 +5,60 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.neural.tfidf import idf_of, tfidf
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Floats
+from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.storage import stored
+
+_PRIOR_ROWS = 5  # imaginary rows in the corpus's class shares, which temper a rare word's
+_LEAST_WEIGHT = 0.02
 
 
 @stored("pooled_head")
 @dataclass(frozen=True, eq=False)
 class PooledHead:
-    """Attributes:
-    idf: The weight of each vocabulary entry. The last serves every later one.
-    weights: (n_dimensions, n_classes).
-    bias: (n_classes,).
+    """A linear classifier on pooled vectors.
+
+    Attributes:
+        word_weights: The weight of each vocabulary entry. The last serves every later one.
+        weights: (n_dimensions, n_classes).
+        bias: (n_classes,).
     """
 
-    idf: Floats
+    word_weights: Floats
     weights: Floats
     bias: Floats
 
     def scores(self, rows: WordSequences) -> Floats:
-        return pool(rows, self.idf) @ self.weights + self.bias
+        return pool(rows, self.word_weights) @ self.weights + self.bias
 
 
-def fit_idf(rows: WordSequences) -> Floats:
-    """A weight per vocabulary entry that `rows` reach, and a last one for all other words."""
-    counts = _counts(rows)
-    by_word = idf_of(counts.indices, *counts.shape)
-    used = np.unique(counts.indices)
-    idf = np.full(rows.entries[used].max(initial=-1) + 2, 1 + np.log(1 + len(rows)), np.float32)
-    # Words made from subwords share an entry, which takes the weight of the rarest.
-    idf[rows.entries[used]] = 0
-    np.maximum.at(idf, rows.entries[used], by_word[used])
-    return idf
+def fit_word_weights(rows: WordSequences, y: Ints) -> Floats:
+    """How much each vocabulary entry says about the class. One not in `rows` counts as seen once."""
+    classes = np.eye(y.max() + 1)
+    shares = np.bincount(y) / len(y)
+    rows_with = _counts(rows).sign().T @ classes[y]
+    used = np.flatnonzero(rows_with.any(1))
+    entries = rows.entries[used]
+    size = entries.max(initial=-1) + 2
+    # Words made from subwords share an entry, which takes their mean.
+    sums = np.bincount(entries, _divergence(rows_with[used], shares), size)
+    words = np.bincount(entries, minlength=size)
+    weights = np.where(words, sums / words.clip(1), shares @ _divergence(classes, shares))
+    return (weights + _LEAST_WEIGHT).astype(np.float32)
 
 
-def pool(rows: WordSequences, idf: Floats) -> Floats:
+def pool(rows: WordSequences, word_weights: Floats) -> Floats:
     """(n_articles, n_dimensions) unit vectors; zeros for an article with no known word."""
-    weights = tfidf(_counts(rows), idf.take(rows.entries, mode="clip"))
-    sums = (weights @ rows.vectors).astype(np.float64)
+    uses = _counts(rows)
+    uses.data = np.log1p(uses.data) * word_weights.take(rows.entries, mode="clip")[uses.indices]
+    sums = (uses @ rows.vectors).astype(np.float64)
     return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)
+
+
+def _divergence(rows_with: Floats, shares: Floats) -> Floats:
+    """Kullback-Leibler, of the class shares among each word's rows from the corpus's `shares`."""
+    own = (rows_with + _PRIOR_ROWS * shares) / (rows_with.sum(1, keepdims=True) + _PRIOR_ROWS)
+    return (own * np.log(own / shares)).sum(1)
 
 
 def _counts(rows: WordSequences) -> csr_array:

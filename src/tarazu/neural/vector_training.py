@@ -39,8 +39,8 @@ class Word2Vec:
     window: int = 20
     skip_gram: bool = False
     min_count: int = 2
-    max_epochs: int = 50
-    max_tokens: int = 10_000_000
+    max_epochs: int = 20
+    max_tokens: int = 6_000_000
     max_words: int = 100_000
 
     def __post_init__(self) -> None:
@@ -108,6 +108,7 @@ class FastText(Word2Vec):
         buckets: The number of vectors that the n-grams share.
     """
 
+    window: int = 10
     min_n: int = 4
     max_n: int = 5
     buckets: int = 100_000

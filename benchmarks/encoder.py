@@ -1,0 +1,46 @@
+"""Encoding articles, beside plain `SentenceTransformer.encode`. Needs the `encoder` extra."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import corpora
+from timing import Comparison
+
+from tarazu.neural.encoder import EncoderSettings
+from tarazu.neural.encoder_files import locate
+from tarazu.runtime.errors import InputError
+from tarazu.text.tokenizer import as_articles
+
+ROWS = 300
+
+
+def comparisons() -> Iterator[Comparison]:
+    try:
+        encoder = EncoderSettings().build()
+    except InputError as reason:
+        print(f"Skipped encoder: {reason}", file=sys.stderr)
+        return
+    from sentence_transformers import SentenceTransformer
+
+    plain = SentenceTransformer(str(locate(encoder.name)))
+    encoder.encode(as_articles(["."]))  # loading is not timed, on either side
+    sentences, articles = (corpora.texts(name)[0][:ROWS] for name in ("sib200", "asriran"))
+    # The peer reads an article's first 128 tokens, which is about one passage.
+    opening = replace(encoder, max_passages=1)
+    cases = [
+        ("SIB-200 sentences", encoder, sentences, 1.0),
+        ("SIB-200 sentences in float32", replace(encoder, bfloat16=False), sentences, 1.0),
+        ("AsrIran articles, one passage each", opening, articles, 1.0),
+        (f"AsrIran articles, {encoder.max_passages} passages each", encoder, articles, None),
+    ]
+    for work, ours, texts, target in cases:
+        yield Comparison(
+            f"Encoding {ROWS} {work}",
+            "SentenceTransformer.encode",
+            partial(ours.encode, as_articles(texts)),
+            partial(plain.encode, texts),
+            target,
+            repeats=2,
+        )

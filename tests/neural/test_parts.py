@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tarazu.neural.encoder import SentenceEncoder
+from tarazu.neural.inputs import SequenceInput
+from tarazu.neural.network_head import NetworkHead
+from tarazu.runtime.errors import InputError
+from tarazu.text.tokenizer import as_articles
+
+OPTIONAL = {"torch", "gensim", "sentence_transformers", "huggingface_hub"}
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        (["parts", "vector_training"], OPTIONAL | {"sklearn"}),
+        (["networks", "pooled_classifier"], OPTIONAL),
+    ],
+)
+def test_importing_stays_light(modules, unwanted):
+    imports = ", ".join(f"tarazu.neural.{module}" for module in modules)
+    command = [sys.executable, "-c", f"import sys, {imports}; print(*sys.modules)"]
+    assert not unwanted & set(subprocess.check_output(command, text=True).split())
+
+
+def test_predicting_without_the_extra_gives_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(InputError, match=r"'networks' is not installed.*Install it with"):
+        NetworkHead(SequenceInput(5), "sequence", {}, {}).scores(np.zeros(1))
+    with pytest.raises(InputError, match=r"'encoder' is not installed.*Install it with"):
+        SentenceEncoder("any", "", 80, 3, True).encode(as_articles([""]))

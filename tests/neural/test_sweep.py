@@ -1,0 +1,42 @@
+import json
+
+import pytest
+from hydra.utils import instantiate
+from omegaconf import OmegaConf
+
+NEURAL = ("word2vec", "fasttext", "mlp", "cnn", "rnn", "cnn_rnn", "stack_encoder")
+
+
+def test_conf_holds_the_defaults_of_each_target(repository):
+    files = [*repository.glob("conf/features/*"), *repository.glob("conf/classifiers/neural/*")]
+    assert len(files) == 10
+    for file in files:
+        entry = OmegaConf.to_container(OmegaConf.load(file))
+        for key in ("defaults", "source", "_input_", "_tfidf_"):
+            entry.pop(key, None)
+        assert vars(instantiate(entry)) == vars(instantiate({"_target_": entry["_target_"]})), file
+
+
+@pytest.mark.pipeline
+def test_the_neural_sweep_ranks_and_saves_every_model(needs, request, sample):
+    needs("networks")
+    needs("encoder")
+    study = request.getfixturevalue("study")
+    study.git("checkout", "HEAD~", "--", "conf/classifiers/stack.yaml")
+    study.run("dvc", "exp", "run", "-S", "sweep=neural")
+    ranked = study.json("reports/news/classifiers.json")
+    assert sorted(ranked) == sorted(["stack", *NEURAL])
+    assert "cnn_rnn" in (study.path / "reports/news/loss_curves.csv").read_text()
+
+    rows = sample[::20]
+    (study.path / "new.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    for name in NEURAL:
+        assert ranked[name]["accuracy"] > 2 / 7, name  # twice chance
+        model = f"data/models/news/{name}/model.tarazu"
+        predict = study.run("python", "-m", "tarazu", "predict", "new.jsonl", "--model", model)
+        lines = predict.stdout.splitlines()
+        right = [
+            json.loads(line)["label"] in row["newsPath"]
+            for line, row in zip(lines, rows, strict=True)
+        ]
+        assert sum(right) > len(rows) / 2, name
