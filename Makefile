@@ -21,7 +21,7 @@ bench: setup .venv-intelex ## Time every feature beside its peer; TOPICS="svm te
 # It pins its own scikit-learn, and has no build for some processors.
 .venv-intelex: | setup
 	.venv/bin/uv venv --quiet --python .venv/bin/python $@
-	.venv/bin/uv pip install --quiet --python $@ scikit-learn-intelex || rm -r $@
+	.venv/bin/uv pip install --quiet --python $@ scikit-learn-intelex packaging || rm -r $@
 
 COMPILE := .venv/bin/uv pip compile pyproject.toml --quiet --universal --no-header --no-annotate
 lock: setup ## Lock the versions that pyproject.toml allows
