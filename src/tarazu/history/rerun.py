@@ -101,11 +101,11 @@ def _copy_file(source: str | Path, target: str | Path) -> None:
 
 
 def _reproduce(copy: Path, targets: list[str]) -> None:
-    # Inside a git hook, GIT_DIR and its kin would point both commands at the real repository.
+    # Inside a git hook, GIT_DIR and its kin would point these commands at the real repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     environment["DVC_SITE_CACHE_DIR"] = str(copy / ".git" / "dvc")
     repro = [sys.executable, "-m", "dvc", "repro", "--force", *targets]
-    for command in (["git", "init", "--quiet"], repro):
+    for command in (["git", "init", "--quiet"], ["git", "add", "--all"], repro):
         if subprocess.run(command, cwd=copy, env=environment, stdout=sys.__stderr__).returncode:
             raise InputError("The pipeline failed in a scratch copy of the study: see above.")
