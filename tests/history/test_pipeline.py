@@ -146,7 +146,7 @@ def test_make_review_fails_a_stale_branch_and_passes_it_once_reproduced(study, t
         return done, summary.read_text()
 
     study.git("switch", "--create", "weaker")
-    study.edit("conf/svc/rbf.yaml", "C: 100", "C: 0.01")
+    study.edit("conf/svc/rbf.yaml", "gamma: 0.001", "gamma: 20")
     study.commit()
     done, summary = make_review("stale")
     assert done.returncode != 0
@@ -158,6 +158,6 @@ def test_make_review_fails_a_stale_branch_and_passes_it_once_reproduced(study, t
     done, summary = make_review("fresh")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "The rerun gave the same metrics" in done.stdout
-    assert "| svc.C | 100 | 0.01 |" in summary
+    assert "| svc.gamma | 0.001 | 20 |" in summary
     assert "**worse**" in summary
     assert "stale" not in summary
