@@ -5,15 +5,16 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator
+from scipy.sparse import csr_array, issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from tarazu.neural.inputs import CountInput, SequenceInput
 from tarazu.neural.network_head import NetworkHead
-from tarazu.neural.word_vectors import WordSequences
+from tarazu.neural.word_vectors import WordSequences, check_sequences
 from tarazu.runtime.arrays import Ints, Mask
+from tarazu.runtime.errors import InputError
 from tarazu.runtime.extras import require
 
 _COUNT = [Interval(Integral, 1, None, closed="left")]
@@ -23,7 +24,7 @@ type Design = tuple[CountInput | SequenceInput, str, dict[str, Any]]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(BaseEstimator):
+class Network(ClassifierMixin, BaseEstimator):
     """What the four share. docs/neural.md describes the settings."""
 
     extra: ClassVar[str] = "networks"
@@ -88,6 +89,8 @@ class MLP(Network):
         return tags
 
     def _design(self, rows: csr_array) -> Design:
+        if not issparse(rows):
+            raise InputError("it reads counts. Set its _input_ to bag_of_words or words.")
         return CountInput(), "feed_forward", {"n_columns": rows.shape[1], "hidden": self.hidden}
 
 
@@ -104,6 +107,7 @@ class SequenceClassifier(Network):
     tuned_words: int = 10_000
 
     def _design(self, rows: WordSequences) -> Design:
+        check_sequences(rows)
         tuned = min(self.tuned_words, int(rows.entries[rows.ids].max(initial=0)))
         arguments = {"dimensions": rows.vectors.shape[1], "tuned_words": tuned}
         return SequenceInput(self.max_tokens), "sequence", arguments | self._layers()

@@ -5,18 +5,18 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
-from tarazu.neural.word_vectors import WordSequences
+from tarazu.neural.word_vectors import WordSequences, check_sequences
 from tarazu.runtime.arrays import Ints
 
 _MAX_ITERATIONS = 1000
 
 
-class PooledVectors(BaseEstimator):
+class PooledVectors(ClassifierMixin, BaseEstimator):
     """Weigh an article's word vectors by what they say of its class, and classify their mean.
 
     `alpha` is the L2 penalty, as in scikit-learn's LogisticRegression.
@@ -34,6 +34,7 @@ class PooledVectors(BaseEstimator):
         from sklearn.linear_model import LogisticRegression
 
         self._validate_params()
+        check_sequences(rows)
         word_weights = fit_word_weights(rows, y)
         linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
         with warnings.catch_warnings():

@@ -33,7 +33,7 @@ class PooledHead:
 
 
 def fit_word_weights(rows: WordSequences, y: Ints) -> Floats:
-    """How much each vocabulary entry says about the class. One not in `rows` counts as seen once."""
+    """How much each vocabulary entry says of the class. One not in `rows` counts as seen once."""
     classes = np.eye(y.max() + 1)
     shares = np.bincount(y) / len(y)
     rows_with = _counts(rows).sign().T @ classes[y]
