@@ -104,7 +104,7 @@ report:
 compute:
   backend: local
 _stamp:
-  conf: hac5d18138660
+  conf: h2c2bc50658ae
   values: hc3752a8daa0b
   overridden: false
   reads:

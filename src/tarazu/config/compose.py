@@ -80,7 +80,7 @@ def _settings(config: DictConfig) -> Params:
 
 def _stamp_experiment(settings: Params) -> dict[str, Any]:
     """Stamp what `dvc exp run` is about to write over params.yaml, unless harm would follow."""
-    current, plain = read_params(), _settings(hydra.compose("config"))
+    current, plain = read_params(), compose_conf()
     lost = differing_keys(current, plain)
     if edited_by_hand(current) and lost and differing_keys(current, settings):
         raise InputError(
