@@ -12,7 +12,6 @@ _DERIVED = (
     paths.CONF,
     paths.PARAMS,
     paths.CONFIG_CHECKED,
-    paths.FETCHED,
     paths.INTERIM,
     paths.MODELS,
     paths.PAGE.parent,
@@ -52,5 +51,6 @@ def changed_inputs(base: Revision, head: Revision) -> tuple[list[str], list[str]
 
 
 def _input_hashes(revision: Revision) -> dict[str, str | None]:
+    downloads = paths.DOWNLOADS.as_posix()  # the corpus in it is a dependency of its own
     deps = (dep for entry in revision.lock.values() for dep in entry.get("deps", []))
-    return {dep["path"]: dep.get("md5") for dep in deps}
+    return {dep["path"]: dep.get("md5") for dep in deps if dep["path"] != downloads}
