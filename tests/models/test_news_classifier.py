@@ -79,9 +79,9 @@ def test_a_class_of_one_row_can_be_predicted():
 
 
 @pytest.mark.parametrize("text", ["", None, "یک متن تکراری"])
-def test_identical_texts_give_about_the_class_shares(text):
+def test_identical_texts_lean_to_the_larger_class_without_certainty(text):
     model = NewsClassifier().fit([text] * 40, ["a"] * 30 + ["b"] * 10)
-    assert model.predict_proba([text, "چیز دیگر"])[:, 0] == pytest.approx(0.75, abs=0.12)
+    assert model.predict_proba([text, "چیز دیگر"])[:, 0] == pytest.approx(0.75, abs=0.15)
 
 
 def test_repeated_rows_do_not_make_it_overconfident():

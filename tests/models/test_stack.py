@@ -13,7 +13,7 @@ from tarazu.models.stack.bayes import Bayes
 from tarazu.models.stack.classifier import Stack
 from tarazu.models.stack.features import Vocabulary
 from tarazu.models.stack.head import StackHead
-from tarazu.models.stack.keys import gram_keys, string_keys
+from tarazu.models.stack.keys import distinct, gram_keys, string_keys
 from tarazu.models.stack.labels import Labels
 from tarazu.models.stack.neighbours import SHARPNESS, Neighbours
 from tarazu.runtime import storage
@@ -78,6 +78,14 @@ def test_gram_keys_are_equal_exactly_where_the_grams_are():
     assert ((keys[:, None] == keys) == (flat[:, None] == flat)).all()
 
 
+@pytest.mark.parametrize("n", [0, 1, 500])
+def test_distinct_equals_numpys_unique_of_the_upper_halves(n):
+    keys = string_keys(pa.array(WORDS[np.arange(n) % 170], pa.string()))
+    expected = np.unique(keys >> 32, return_inverse=True)
+    for ours, theirs in zip(distinct(keys), expected, strict=True):
+        assert ours.tolist() == theirs.tolist()
+
+
 def test_keys_never_change_because_saved_models_hold_them():
     assert string_keys(pa.array(["", "ترازو"])).tolist() == [0, 661800818643260166]
     assert gram_keys(pa.array(["و"]))[0].tolist() == [11662836606797551725]
@@ -86,7 +94,7 @@ def test_keys_never_change_because_saved_models_hold_them():
 def test_words_fade_with_their_place_and_repeats_are_damped():
     documents = encode(title=["alpha beta"], body=["gamma gamma"], tags=["delta"])
     counts = sorted(bag_of_words(documents).counts.data ** 2)
-    assert counts == pytest.approx([1, 1, 1, 15 / 17 + 15 / 18])
+    assert counts == pytest.approx([15 / 17 + 15 / 18, 2, 2, 2])
 
 
 def test_pairs_keep_their_order_and_stay_inside_an_article():

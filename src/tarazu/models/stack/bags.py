@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from tarazu.models.stack.keys import chain, gram_keys, string_keys
+from tarazu.models.stack.keys import chain, distinct, gram_keys, string_keys
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.text.documents import Documents, offsets_of, ranges
 
 # News opens with its subject: a word this far in counts half as much as the first.
 HALFWAY_WORD = 15
-# Titles and tags name the subject outright, so their words count the same wherever they stand.
-FIELD_WEIGHTS = {"title": 1.0, "tags": 1.0}
+# Titles and tags name the subject outright, so their words count more, wherever they stand.
+FIELD_WEIGHTS = {"title": 2.0, "tags": 2.0}
 # A word's lemma against one of its letter n-grams, of which it has about twelve.
 LEMMA_WEIGHT = 3.5
 # Later pairs weigh so little that they add time and no accuracy.
@@ -44,9 +44,9 @@ def bag_of_words(documents: Documents) -> Bag:
     lemmas = string_keys(documents.terms.take(used))
     has_lemma = lemmas != 0
     starts = bounds[:-1][has_lemma]
-    keys, columns = np.unique(np.insert(grams, starts, lemmas[has_lemma]), return_inverse=True)
+    keys, columns = distinct(np.insert(grams, starts, lemmas[has_lemma]))
     values = np.insert(np.ones(len(grams), np.float32), starts, LEMMA_WEIGHT)
-    parts = _summed(values, columns, bounds + offsets_of(has_lemma), len(keys))
+    parts = _summed(values, columns, offsets_of(np.diff(bounds) + has_lemma), len(keys))
 
     weights = _fading(np.diff(documents.article_offsets))
     runs = np.diff(documents.offsets).reshape(-1, len(documents.fields))
@@ -64,8 +64,7 @@ def bag_of_pairs(documents: Documents) -> Bag:
     _, word_keys, ids = _used_words(documents, documents.ids[ranges(bounds[:-1], lengths)])
     pairs = (lengths - 1).clip(min=0)
     firsts = ranges(offsets_of(lengths)[:-1], pairs)
-    keys = chain(word_keys[ids[firsts]], word_keys[ids[firsts + 1]])
-    keys, columns = np.unique(keys, return_inverse=True)
+    keys, columns = distinct(chain(word_keys[ids[firsts]], word_keys[ids[firsts + 1]]))
     counts = _counts(_fading(pairs), columns, offsets_of(pairs), len(keys))
     return Bag(counts, eye_array(len(keys), dtype=np.float32, format="csr"), keys)
 

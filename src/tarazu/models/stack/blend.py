@@ -70,7 +70,6 @@ class Blend:
         shares = sizes / sizes.sum()
         names = [name for name in PRIORS if _source(name) in opinions]
         weights, spreads = np.array([PRIORS[name] for name in names]).T
-        matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)
 
         rows = labels.witnesses()
         rows = labels.sample(rows[labels.folds[rows] != fold], MOST_CELLS // labels.classes)
@@ -81,6 +80,8 @@ class Blend:
             terms = np.stack([_term(name, opinions, shares) for name in names])
             weights = _fit_weights(terms, labels.y[rows], weights, spreads)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
+        else:
+            matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)
         return cls(shares, dict(zip(names, weights.tolist(), strict=True)), matrix, bias)
 
 

@@ -12,9 +12,9 @@ from tarazu.runtime.storage import stored
 
 
 class Features(NamedTuple):
-    """The (n_articles, n_features) matrix `rows @ parts`. Only `rows` may be dense."""
+    """The (n_articles, n_features) matrix `rows @ parts`."""
 
-    rows: csr_array | Floats
+    rows: csr_array
     parts: csr_array
 
     def times(self, weights: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Words, pairs and letter n-grams as 64-bit keys, so that a vocabulary is one sorted array.
+"""Words, pairs and letter n-grams as hashed keys, so that a vocabulary is one sorted array.
 
 Saved models hold these keys, so the functions here are part of the file format.
 """
@@ -41,6 +41,23 @@ def gram_keys(strings: pa.Array) -> tuple[Ints, Ints]:
     fits = room[:, None] >= GRAM_SIZES
     keys = np.column_stack([starting_here[size - 1] for size in GRAM_SIZES])
     return keys[fits], offsets_of(np.searchsorted(GRAM_SIZES, room, "right"))[bounds]
+
+
+def distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct upper halves of `keys`, ascending, and each key's position among them.
+
+    With 32 bits, under one unknown feature in 10,000 passes for a known one. The freed bits carry
+    each key's place through a plain sort, which is several times quicker than an argsort.
+    """
+    packed = keys >> 32 << 32
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    halves = (packed >> 32).astype(np.uint32)
+    is_first = np.ones(len(keys), bool)
+    is_first[1:] = halves[1:] != halves[:-1]
+    positions = np.empty(len(keys), np.int32)
+    positions[packed.astype(np.uint32)] = np.cumsum(is_first, dtype=np.int32) - 1
+    return halves[is_first], positions
 
 
 def _padded_letters(strings: pa.Array) -> tuple[Ints, Ints]:

@@ -21,15 +21,15 @@ JOB_COLUMNS = 16
 class Kernel:
     """The articles' dot products, `X @ X.T`, as an operator.
 
-    Most features belong to one word alone and so fold into a diagonal. The rest are kept by
-    column, which leaves the scattered reads on the short side, in cache.
+    Most features belong to one word alone and so fold into a diagonal. Both matrices are kept
+    by column, which leaves the scattered reads on the short side, in cache.
     """
 
     def __init__(self, features: Features) -> None:
         units = np.flatnonzero(np.diff(features.parts.indptr))
         parts = features.parts[units].tocsc()
         is_shared = np.diff(parts.indptr) > 1
-        self.rows = features.rows[:, units]
+        self.rows = features.rows[:, units].tocsc()
         self.shared = parts[:, is_shared]
         self.private = parts[:, ~is_shared].power(2).sum(axis=1)[:, None]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import eye_array
+from scipy.sparse import csr_array, eye_array
 
 from tarazu.models.stack.bags import bag_of_pairs, bag_of_words
 from tarazu.models.stack.bayes import Bayes
@@ -91,7 +91,7 @@ class EmbeddingView:
     ) -> tuple[Self, Opinions]:
         centre = embeddings.mean(axis=0, dtype=float).astype(np.float32)
         directions = _directions(embeddings, centre)
-        rows = _with_intercept(directions)
+        rows = csr_array(_with_intercept(directions))
         features = Features(rows, eye_array(rows.shape[1], dtype=np.float32, format="csr"))
         ridge, by_ridge = fit_ridge(features, labels, EMBEDDING_PENALTY * regularization)
         neighbours, shares = Neighbours.fit(directions, labels)
