@@ -42,7 +42,7 @@ def test_fasttext_serves_an_unseen_word_and_word2vec_skips_it(gensim, documents,
 def test_the_end_of_a_very_long_article_is_trained_on(gensim, encode):
     filler = " ".join(f"w{number}" for number in range(12_000))
     articles = encode([f"{filler} {'بانک تورم ' * 200}"])
-    trained = Word2Vec(dimensions=8, min_count=1, max_epochs=3).train(articles, 0)
+    trained = Word2Vec(dimensions=8, max_epochs=3).train(articles, 0)
     lengths = np.linalg.norm(trained.vectors.astype(float), axis=1)
     assert lengths[trained.vocabulary.to_pylist().index("بانک")] > 1  # it starts below 0.4
 
@@ -57,7 +57,7 @@ def test_a_model_keeps_at_most_max_words(gensim, documents):
 )
 def test_a_corpus_with_nothing_to_train_on_is_refused(gensim, encode, texts, message):
     with pytest.raises(InputError, match=message):
-        Word2Vec().train(encode(texts), 0)
+        Word2Vec(min_count=2).train(encode(texts), 0)
 
 
 @pytest.mark.parametrize(

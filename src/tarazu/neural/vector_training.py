@@ -29,7 +29,8 @@ class Word2Vec:
         window: Words of context on each side. A wide window groups words by topic.
         skip_gram: Predict the context from the word. Otherwise the reverse (CBOW), which is faster.
         min_count: A term seen fewer times gets no vector.
-        max_epochs, max_tokens: Training makes as many passes as stay within both, and at least one.
+        min_epochs, max_epochs, token_budget: Within these bounds, training makes as many passes as
+            fit in the budget. A small corpus needs many.
         max_words: The most words, and the most subwords, that a model keeps.
     """
 
@@ -38,14 +39,15 @@ class Word2Vec:
     dimensions: int = 100
     window: int = 20
     skip_gram: bool = False
-    min_count: int = 2
-    max_epochs: int = 20
-    max_tokens: int = 6_000_000
+    min_count: int = 1
+    min_epochs: int = 5
+    max_epochs: int = 100
+    token_budget: int = 3_000_000
     max_words: int = 100_000
 
     def __post_init__(self) -> None:
         check_at_least(self, dimensions=2, window=1, min_count=1)
-        check_at_least(self, max_epochs=1, max_tokens=1, max_words=1)
+        check_at_least(self, min_epochs=1, max_epochs=1, token_budget=1, max_words=1)
         if not isinstance(self.skip_gram, bool):
             raise ValueError(f"skip_gram must be true or false, not {self.skip_gram!r}")
 
@@ -71,7 +73,8 @@ class Word2Vec:
                 f"No word occurs {self.min_count} times in the training rows, so there are no word"
                 " vectors to train. Lower min_count in conf/features, or add rows."
             )
-        epochs = min(self.max_epochs, max(1, self.max_tokens // model.corpus_total_words))
+        epochs = self.token_budget // model.corpus_total_words
+        epochs = min(max(epochs, self.min_epochs), self.max_epochs)
         rates = np.linspace(*_RATES, epochs + 1)
         # Archives are often sorted by section, and the last rows seen would weigh the most.
         shuffler = np.random.default_rng(seed)
