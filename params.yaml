@@ -104,7 +104,7 @@ report:
 compute:
   backend: local
 _stamp:
-  conf: h2c2bc50658ae
+  conf: h1facb90544b4
   values: hc3752a8daa0b
   overridden: false
   reads:
