@@ -31,3 +31,6 @@ extras: .venv/.extras ## Add word vectors, networks, the encoder and dask (sever
 .venv/.extras: requirements-extras.lock .venv/.core
 	$(INSTALL) -r requirements-extras.lock
 	@touch $@
+
+# review.mk, included beside this file, leaves the environment to it.
+review: setup

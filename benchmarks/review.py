@@ -1,13 +1,10 @@
 """`tarazu review` from start to finish, with 20,000 validation rows in each study."""
 
-import shutil
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from clone import fresh_clone
 from scipy.special import softmax
 from timing import Comparison
 
@@ -16,34 +13,15 @@ from tarazu.runtime.files import read_json
 from tarazu.study import paths
 
 ROWS = 20_000
-REPOSITORY = Path(__file__).parents[1]
 
 
 def comparisons() -> Iterator[Comparison]:
-    with tempfile.TemporaryDirectory() as folder:
-        study = Path(folder)
-
-        def run(*command: str) -> None:
-            subprocess.run(command, cwd=study, check=True, capture_output=True)
-
-        # The real dvc.lock and sources, so that looking for stale reports costs what it does.
-        for name in ("src", "conf", "reports"):
-            shutil.copytree(REPOSITORY / name, study / name)
-        for name in ("dvc.yaml", "dvc.lock", "params.yaml", ".dvcignore", ".gitignore"):
-            shutil.copy(REPOSITORY / name, study)
-        _write_predictions(study, seed=1)
-        run("git", "init")
-        run("git", "add", "--all")
-        run("git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-m", "Base")
-        _write_predictions(study, seed=2)
-        yield Comparison(
-            f"`tarazu review`, {ROWS:,} validation rows in each study",
-            '`python -c "import sklearn.svm"`',
-            lambda: run(sys.executable, "-m", "tarazu", "review"),
-            lambda: run(sys.executable, "-c", "import sklearn.svm"),
-            target=3,
-            budget=True,
-        )
+    with fresh_clone() as clone:
+        _write_predictions(clone.path, seed=1)
+        clone.commit()
+        _write_predictions(clone.path, seed=2)
+        work = f"`tarazu review`, {ROWS:,} validation rows in each study"
+        yield clone.budget(work, ("tarazu", "review"), 3)
 
 
 def _write_predictions(study: Path, seed: int) -> None:

@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -81,13 +82,11 @@ def test_a_cluster_gives_the_same_bytes_and_makes_no_stage_stale(
     cluster, study, sample, repository
 ):
     # Large enough for every kind of work to be cut into several jobs.
+    draw = random.Random(0)
     rows = [
-        {
-            "text": " ".join(sample[(n + k * (n // 400 + 1)) % 400]["body"] for k in range(25))
-            + f" {n}"
-        }
-        | {"label": sample[n % 400]["newsPath"]}
-        for n in range(1200)
+        {"text": " ".join(other["body"] for other in [row] * 3 + draw.sample(sample, 25))}
+        | {"label": row["newsPath"]}
+        for row in sample * 3
     ]
     (study.path / "data/raw/corpus.jsonl").write_text("\n".join(map(json.dumps, rows)))
     shutil.copy(repository / "conf/classifiers/stack.yaml", study.path / "conf/classifiers")

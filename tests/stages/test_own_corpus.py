@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 pytestmark = pytest.mark.pipeline
-SECRET = "رازمحرمانهخبرنگار"
+SECRET = "محرمانه" * 2  # computed, because this file is in git
 ARCHIVE = "data/raw/آرشیو من.csv"
 
 

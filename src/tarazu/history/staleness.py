@@ -6,10 +6,10 @@ from hashlib import md5
 from typing import Any
 
 from tarazu.history.hashes import MISSING, Hashes
-from tarazu.history.installed import installed_version
 from tarazu.history.pipeline import Stage, declared_stages, look_up
 from tarazu.history.revisions import Revision
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.installed import installed_version
 from tarazu.study import paths
 
 _NAMED = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from tarazu.runtime.extras import installed_source
+from tarazu.runtime.installed import installed_source
 from tarazu.study import paths
 
 _HERE = Path(__file__).parent

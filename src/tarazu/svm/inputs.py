@@ -1,10 +1,10 @@
-"""Checks that turn a caller's numbers into float64 arrays."""
+"""Checks that turn a caller's rows, dense or sparse, into float64 arrays."""
 
 from typing import Any
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats
+from tarazu.runtime.arrays import Floats, finite_floats, not_finite
 from tarazu.runtime.errors import InputError
 
 # A float64 array or a CSR array. Naming the second would import scipy for dense data too.
@@ -13,22 +13,6 @@ type Rows = Any
 
 def is_sparse(values: Any) -> bool:
     return hasattr(values, "tocsr")
-
-
-def finite_floats(values: Any, name: str) -> Floats:
-    """`values` as a float64 array with no NaN or infinity. Errors call it `name`."""
-    try:
-        array = np.asarray(values)
-        if array.dtype.kind in "cmM":
-            raise TypeError(f"it holds {array.dtype}")
-        array = array.astype(float, copy=False)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be an array of real numbers ({error}).") from error
-    finite = np.isfinite(array)
-    if not finite.all():
-        place = np.argwhere(~finite)[0].tolist()
-        raise _not_finite(name, place, array[*place])
-    return array
 
 
 def feature_rows(X: Any, width: int, names: tuple[str, ...] | None) -> Rows:
@@ -70,9 +54,5 @@ def _finite_csr(X: Any) -> Rows:
     if not finite.all():
         first = finite.argmin()
         row = np.searchsorted(rows.indptr, first, side="right") - 1
-        raise _not_finite("X", [int(row), int(rows.indices[first])], rows.data[first])
+        raise not_finite("X", [int(row), int(rows.indices[first])], rows.data[first])
     return rows
-
-
-def _not_finite(name: str, place: list[int], value: float) -> InputError:
-    return InputError(f"{name}{place} is {value}. Fill it with a number, or drop that row.")

@@ -8,11 +8,10 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tarazu.runtime.arrays import Floats, Mask
+from tarazu.runtime.arrays import Floats, Mask, finite_floats
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.progress import progress
 from tarazu.runtime.storage import stored
-from tarazu.svm.inputs import finite_floats
 from tarazu.svm.newton import Evaluation, minimise, newton_step
 
 # SGD starts at ln 2. Noise can lift it a little above that; only divergence lifts it this far.
