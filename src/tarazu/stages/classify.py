@@ -52,6 +52,7 @@ def run(params: Params, name: str) -> None:
     held_out_predictions(split, cross_fitted, test).write(paths.predictions(name))
     write_json(paths.fit_record(name), _record(fit, calibrator, scores, split))
     if fit.saveable:
+        corpus = paths.corpus_name(params["corpus"]["path"])
         Model(
             featurizer=features.featurizer,
             head=fit.head,
@@ -59,7 +60,7 @@ def run(params: Params, name: str) -> None:
             classes=split.classes,
             track_record=TrackRecord.from_held_out(cross_fitted, y[validation], groups[validation]),
             name=name,
-            trained_on=f"{len(training):,} articles of {paths.corpus_name(params['corpus']['path'])}",
+            trained_on=f"{len(training):,} articles of {corpus}",
         ).save(paths.model(name))
 
 
