@@ -22,8 +22,8 @@ from tarazu.text.documents import Documents
 
 type Opinions = dict[str, Floats]
 
-# Multiples of the stack's regularization. Dense rows overlap more, and so need more.
-WORD_PENALTY, PAIR_PENALTY, EMBEDDING_PENALTY = 1.5, 1.0, 5.0
+# Multiples of the stack's regularization. The more that rows overlap, the more they need.
+WORD_PENALTY, PAIR_PENALTY, EMBEDDING_PENALTY = 1.5, 0.3, 5.0
 
 
 @stored("stack_word_view")
