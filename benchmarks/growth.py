@@ -52,9 +52,8 @@ def main(copies: int = 10) -> None:
     print(f"| Work | ISNA | {copies} times ISNA | Growth | Peak memory |\n" + "| --- " * 5 + "|")
     for work, (seconds, memory) in large.items():
         base = small[work][0]
-        print(
-            f"| `{work}` | {base:.1f} s | {seconds:.1f} s | {seconds / base:.1f}x | {memory:.1f} GiB |"
-        )
+        times = f"{base:.1f} s | {seconds:.1f} s | {seconds / base:.1f}x"
+        print(f"| `{work}` | {times} | {memory:.1f} GiB |")
 
 
 if __name__ == "__main__":

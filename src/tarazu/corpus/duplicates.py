@@ -16,8 +16,8 @@ from tarazu.runtime.parallel import run_jobs
 
 # A pair at similarity 0.5 shares a band 96% of the time, and one at 0.7 all but always.
 BANDS, BAND_WIDTH = 24, 3
-# Over three standard deviations of a signature's estimate of the similarity.
-ESTIMATE_MARGIN = 0.2
+# Two standard deviations of a signature's estimate of the similarity.
+ESTIMATE_MARGIN = 0.12
 SHARD_WORDS = 250_000
 _MULTIPLIERS = scramble(np.arange(1, BANDS * BAND_WIDTH + 1, dtype=np.uint64)).astype(np.uint32) | 1
 
@@ -78,17 +78,19 @@ def _signatures(texts: HashedTexts) -> Ints:
 def _sign_shard(shard: tuple[Ints, Ints]) -> Ints:
     words, lengths = shard
     starts = (np.cumsum(lengths) - lengths)[lengths > 0]
-    previous = np.roll(words, 1)
-    previous[starts] = 0
-    pairs = _pair_hashes(previous, words).astype(np.uint32)
+    pairs = scramble(_pairs(words, starts)).astype(np.uint32)
     signatures = np.zeros((len(lengths), len(_MULTIPLIERS)), np.uint32)
     for column, multiplier in enumerate(_MULTIPLIERS):
         signatures[lengths > 0, column] = np.minimum.reduceat(pairs * multiplier, starts)
     return signatures
 
 
-def _pair_hashes(first: Ints, second: Ints) -> Ints:
-    return scramble(first.astype(np.uint64) << 32 | second)
+def _pairs(words: Ints, starts: Ints | slice) -> Ints:
+    """Each uint32 word with the one before it, which at the start of a text is 0."""
+    previous = np.empty(len(words), np.uint64)
+    previous[1:] = words[:-1]
+    previous[starts] = 0
+    return previous << 32 | words
 
 
 def _candidates(signatures: Ints, least_estimate: float) -> Ints:
@@ -112,10 +114,11 @@ def _candidates(signatures: Ints, least_estimate: float) -> Ints:
 
 
 def _jaccard(texts: HashedTexts, first: int, second: int) -> float:
-    def pairs(row: int) -> set[int]:
+    def pairs(row: int) -> Ints:
         words = texts.text(row).astype(np.uint32)
-        return set(_pair_hashes(np.pad(words, (1, 0))[:-1], words).tolist())
+        ordered = np.sort(_pairs(words, starts=np.s_[:1]))
+        return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
-    one, other = pairs(first), pairs(second)
-    shared = len(one & other)
-    return shared / (len(one) + len(other) - shared)
+    both = np.sort(np.concatenate([pairs(first), pairs(second)]))
+    shared = np.count_nonzero(both[1:] == both[:-1])
+    return shared / (len(both) - shared)
