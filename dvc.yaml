@@ -21,6 +21,8 @@ stages:
       - ${_stamp.reads.table}
       - src/tarazu/stages/table.py
       - src/tarazu/corpus
+      - src/tarazu/rows
+      - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study
     params: [table]
@@ -30,7 +32,7 @@ stages:
     deps:
       - data/interim/table.safetensors
       - src/tarazu/stages/split_table.py
-      - src/tarazu/corpus
+      - src/tarazu/rows
       - src/tarazu/runtime
       - src/tarazu/study
     params: [seed, split.validation, split.test]
@@ -41,7 +43,7 @@ stages:
       - data/interim/table.safetensors
       - data/interim/table_split.safetensors
       - src/tarazu/stages/train_svc.py
-      - src/tarazu/corpus
+      - src/tarazu/rows
       - src/tarazu/svm
       - src/tarazu/runtime
       - src/tarazu/study
@@ -54,7 +56,7 @@ stages:
       - data/interim/table_split.safetensors
       - data/models/svc.safetensors
       - src/tarazu/stages/decision_function.py
-      - src/tarazu/corpus
+      - src/tarazu/rows
       - src/tarazu/svm
       - src/tarazu/runtime
       - src/tarazu/study
@@ -66,9 +68,8 @@ stages:
       - data/interim/svc_scores.safetensors
       - src/tarazu/stages/fit_platt.py
       - src/tarazu/calibration
-      - src/tarazu/corpus
       - src/tarazu/evaluation
-      - src/tarazu/svm
+      - src/tarazu/rows
       - src/tarazu/runtime
       - src/tarazu/study
     params: [seed, platt]
@@ -84,10 +85,12 @@ stages:
       - data/models/platt.safetensors
       - reports/svm/predictions.csv
       - src/tarazu/stages/report_svm.py
-      - src/tarazu/corpus
+      - src/tarazu/calibration/newton.py
+      - src/tarazu/calibration/platt.py
       - src/tarazu/evaluation
-      - src/tarazu/report
-      - src/tarazu/svm
+      - src/tarazu/report/drawing.py
+      - src/tarazu/report/svm_figures.py
+      - src/tarazu/rows
       - src/tarazu/runtime
       - src/tarazu/study
     params: [platt.solver]
@@ -120,6 +123,7 @@ stages:
       - ${corpus.path}
       - src/tarazu/stages/ingest.py
       - src/tarazu/corpus
+      - src/tarazu/rows
       - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study
@@ -131,7 +135,7 @@ stages:
       - data/interim/labels.safetensors
       - data/interim/intake.json
       - src/tarazu/stages/split_news.py
-      - src/tarazu/corpus
+      - src/tarazu/rows
       - src/tarazu/runtime
       - src/tarazu/study
     params: [seed, split.validation, split.test]
@@ -144,7 +148,9 @@ stages:
       - data/interim/corpus.parquet
       - ${_stamp.reads.stop_words}
       - src/tarazu/stages/preprocess.py
-      - src/tarazu/corpus
+      - src/tarazu/corpus/decoding.py
+      - src/tarazu/corpus/records.py
+      - src/tarazu/corpus/word_list.py
       - src/tarazu/models/featurizer.py
       - src/tarazu/text
       - src/tarazu/runtime
@@ -157,8 +163,8 @@ stages:
       - data/interim/features/tokens.safetensors
       - data/interim/news_split.safetensors
       - src/tarazu/stages/bag_of_words.py
-      - src/tarazu/corpus
       - src/tarazu/models/featurizer.py
+      - src/tarazu/rows
       - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study
@@ -171,7 +177,9 @@ stages:
       deps:
         - data/interim/corpus.parquet
         - src/tarazu/stages/embed.py
-        - src/tarazu/neural
+        - src/tarazu/neural/encoder.py
+        - src/tarazu/neural/encoder_files.py
+        - src/tarazu/neural/settings.py
         - src/tarazu/text
         - src/tarazu/runtime
         - src/tarazu/study
@@ -186,9 +194,9 @@ stages:
         - data/interim/news_split.safetensors
         - ${item}
         - src/tarazu/stages/features.py
-        - src/tarazu/corpus
         - src/tarazu/models/featurizer.py
         - src/tarazu/neural
+        - src/tarazu/rows
         - src/tarazu/text
         - src/tarazu/runtime
         - src/tarazu/study
@@ -204,10 +212,9 @@ stages:
         - ${item.code}
         - src/tarazu/stages/classify.py
         - src/tarazu/calibration
-        - src/tarazu/corpus
         - src/tarazu/evaluation
         - src/tarazu/models
-        - src/tarazu/svm
+        - src/tarazu/rows
         - src/tarazu/text
         - src/tarazu/runtime
         - src/tarazu/study
@@ -237,9 +244,10 @@ stages:
       - data/interim/features/tokens.safetensors
       - src/tarazu/stages/check_labels.py
       - src/tarazu/calibration
-      - src/tarazu/corpus
-      - src/tarazu/models
+      - src/tarazu/models/featurizer.py
       - src/tarazu/report/headlines.py
+      - src/tarazu/rows
+      - src/tarazu/stack
       - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study
@@ -252,9 +260,11 @@ stages:
       - reports/news/metrics.json
       - reports/news/classifiers.json
       - src/tarazu/stages/report_news.py
-      - src/tarazu/calibration
+      - src/tarazu/calibration/assurance.py
+      - src/tarazu/comparison
       - src/tarazu/evaluation
-      - src/tarazu/report
+      - src/tarazu/report/drawing.py
+      - src/tarazu/report/news_figures.py
       - src/tarazu/runtime
       - src/tarazu/study
     params: [calibration, report.accuracy]
@@ -276,7 +286,9 @@ stages:
       - reports/svm
       - src/tarazu/stages/report_page.py
       - src/tarazu/evaluation
-      - src/tarazu/report
+      - src/tarazu/report/headlines.py
+      - src/tarazu/report/page.py
+      - src/tarazu/report/templates
       - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study

@@ -58,7 +58,7 @@ classifiers:
     _target_: sklearn.naive_bayes.ComplementNB
     alpha: 1.0
   gaussian_nb:
-    _target_: tarazu.models.gaussian_nb.SparseGaussianNB
+    _target_: tarazu.classifiers.gaussian_nb.SparseGaussianNB
     var_smoothing: 1.0e-09
   linear_svc:
     _target_: sklearn.svm.SVC
@@ -82,16 +82,16 @@ classifiers:
     _target_: sklearn.naive_bayes.MultinomialNB
     alpha: 1.0
   own_logistic:
-    _target_: tarazu.models.logistic.OneVsRestLogistic
+    _target_: tarazu.classifiers.logistic.OneVsRestLogistic
     _max_rows_: 20000
     l2: 0.1
     max_iter: 100
   own_nb:
-    _target_: tarazu.models.naive_bayes.NaiveBayes
+    _target_: tarazu.classifiers.naive_bayes.NaiveBayes
     _input_: words
     smoothing: 0.1
   stack:
-    _target_: tarazu.models.stack.classifier.Stack
+    _target_: tarazu.stack.classifier.Stack
     _input_: tokens
   tfidf_svm:
     _target_: sklearn.svm.LinearSVC
@@ -104,8 +104,8 @@ report:
 compute:
   backend: local
 _stamp:
-  conf: h1facb90544b4
-  values: hc3752a8daa0b
+  conf: h56410ab47d10
+  values: h73e143eecb78
   overridden: false
   reads:
     table: data/config.checked
@@ -133,10 +133,10 @@ _stamp:
         code: data/config.checked
       gaussian_nb:
         features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
+        code: src/tarazu/classifiers
       linear_svc:
         features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
+        code: src/tarazu/svm
       logistic_newton:
         features: data/interim/features/bag_of_words.safetensors
         code: data/config.checked
@@ -148,13 +148,13 @@ _stamp:
         code: data/config.checked
       own_logistic:
         features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
+        code: src/tarazu/classifiers
       own_nb:
         features: data/interim/features/words.safetensors
-        code: data/config.checked
+        code: src/tarazu/classifiers
       stack:
         features: data/interim/features/tokens.safetensors
-        code: data/config.checked
+        code: src/tarazu/stack
       tfidf_svm:
         features: data/interim/features/words.safetensors
         code: data/config.checked

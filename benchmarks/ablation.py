@@ -13,9 +13,9 @@ import numpy as np
 from accuracy import measure, print_row, splits
 
 from tarazu.corpus.duplicates import duplicate_groups
-from tarazu.models.stack import bags, blend
-from tarazu.models.stack.classifier import Stack
-from tarazu.models.stack.labels import Labels
+from tarazu.stack import bags, blend
+from tarazu.stack.classifier import Stack
+from tarazu.stack.labels import Labels
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer, as_articles
 

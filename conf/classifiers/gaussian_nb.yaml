@@ -1,3 +1,3 @@
 # @package classifiers.gaussian_nb
-_target_: tarazu.models.gaussian_nb.SparseGaussianNB
+_target_: tarazu.classifiers.gaussian_nb.SparseGaussianNB
 var_smoothing: 1.0e-9

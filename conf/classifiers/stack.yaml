@@ -1,4 +1,4 @@
 # @package classifiers.stack
 # The model behind tarazu.NewsClassifier: see docs/default-model.md.
-_target_: tarazu.models.stack.classifier.Stack
+_target_: tarazu.stack.classifier.Stack
 _input_: tokens

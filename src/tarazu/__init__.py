@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tarazu.calibration.platt import fit_platt as fit_platt
     from tarazu.corpus.read import read_corpus as read_corpus
     from tarazu.models.model import load as load
-    from tarazu.models.news_classifier import NewsClassifier as NewsClassifier
+    from tarazu.prediction.news_classifier import NewsClassifier as NewsClassifier
     from tarazu.runtime.errors import InputError as InputError
     from tarazu.svm.decision import decision_function as decision_function
-    from tarazu.svm.platt import fit_platt as fit_platt
     from tarazu.text.bag_of_words import BagOfWords as BagOfWords
     from tarazu.text.tokenizer import tokenize as tokenize
 
 _MODULES = {
     "BagOfWords": "text.bag_of_words",
     "InputError": "runtime.errors",
-    "NewsClassifier": "models.news_classifier",
+    "NewsClassifier": "prediction.news_classifier",
     "decision_function": "svm.decision",
-    "fit_platt": "svm.platt",
+    "fit_platt": "calibration.platt",
     "load": "models.model",
     "read_corpus": "corpus.read",
     "tokenize": "text.tokenizer",

@@ -9,8 +9,8 @@ from sklearn.isotonic import IsotonicRegression
 
 from tarazu import InputError
 from tarazu.calibration.calibrators import METHODS, Calibrator, fit_calibrator
+from tarazu.calibration.platt import soft_targets
 from tarazu.runtime import storage
-from tarazu.svm.platt import soft_targets
 
 FITTED = METHODS[1:]
 

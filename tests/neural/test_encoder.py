@@ -85,6 +85,13 @@ def test_a_folder_works_until_its_files_change(encoder, tmp_path):
     assert first @ second > 0.999
 
 
+def test_damaged_weights_get_a_message(encoder, tmp_path):
+    (tmp_path / "config.json").symlink_to(locate(encoder.name, offline=True) / "config.json")
+    (tmp_path / "model.safetensors").write_text("cut short")
+    with pytest.raises(InputError, match="cannot be loaded"):
+        EncoderSettings(name=str(tmp_path)).build().encode(as_articles([BANK]))
+
+
 @pytest.mark.parametrize(
     ("name", "value"), [("name", ""), ("max_passages", 0), ("passage_words", "x"), ("bfloat16", 1)]
 )

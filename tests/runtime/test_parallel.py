@@ -8,6 +8,7 @@ import sys
 import time
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 
 from tarazu.runtime import parallel
@@ -55,14 +56,16 @@ def test_results_keep_the_order_of_jobs_and_jobs_may_nest():
 def test_a_worker_killed_mid_run_loses_nothing(cluster, tmp_path):
     killed = tmp_path / "killed"
 
-    def square(n):
+    def square(job):
+        n = int(job[0])
         if n == 5 and not killed.exists():
             killed.write_text(str(os.getpid()))
             os.kill(os.getpid(), 9)
         return n * n, os.getpid()
 
+    jobs = [np.full(10_000, n) for n in range(12)]
     with computing_on(cluster):
-        squares, processes = zip(*run_jobs(square, range(12), "Squaring"), strict=True)
+        squares, processes = zip(*run_jobs(square, jobs, "Squaring"), strict=True)
     assert squares == tuple(n * n for n in range(12))
     assert processes[5] != int(killed.read_text())
     assert os.getpid() not in processes

@@ -18,10 +18,11 @@ import_module(f"tarazu.stages.{sys.argv[1]}").run(read := params.read_params(), 
 names = [name for name in sys.modules if name.startswith("tarazu.")]
 print(json.dumps([sys.modules[name].__file__ for name in names]))
 """
-# Modules that only another configuration imports: a download, a user's table, an extra.
-IMPORTED_ON_DEMAND = {
+# What a stage reads without importing it on the defaults: to download, or to read a user's table.
+NOT_IMPORTED = {
     "fetch": {"src/tarazu/corpus/download.py"},
     "table": {"src/tarazu/corpus", "src/tarazu/text"},
+    "report_page": {"src/tarazu/report/templates"},
 }
 
 
@@ -57,4 +58,4 @@ def test_each_stage_lists_what_it_imports_and_runs_on_its_listed_params(checkout
             assert not unused
         else:
             assert imported - set().union(*covered.values()) == set(), stage
-            assert unused == IMPORTED_ON_DEMAND.get(stage, set()), stage
+            assert unused == NOT_IMPORTED.get(stage, set()), stage

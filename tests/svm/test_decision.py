@@ -227,7 +227,7 @@ def test_refuses_other_models():
 
 def test_imports_neither_sklearn_nor_scipy():
     code = (
-        "import sys, tarazu.svm.decision, tarazu.svm.platt;"
+        "import sys, tarazu.svm.decision, tarazu.calibration.platt;"
         "import tarazu.calibration.cross_fit, tarazu.calibration.assurance;"
         "sys.exit(bool({'sklearn', 'scipy'} & set(sys.modules)))"
     )

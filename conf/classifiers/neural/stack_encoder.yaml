@@ -4,5 +4,5 @@ defaults:
   - /features/encoder
   - _self_
 
-_target_: tarazu.models.stack.classifier.Stack
+_target_: tarazu.stack.classifier.Stack
 _input_: encoder

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tarazu.calibration.newton import Evaluation, minimise
 from tarazu.calibration.softmax import cross_entropy, rival_targets
 from tarazu.runtime.arrays import Floats, Ints
-from tarazu.svm.newton import Evaluation, minimise
 
 type LinearMap = Callable[[Floats], Floats]
 

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from tarazu.calibration.matrix import fit_matrix
+from tarazu.calibration.platt import Platt, fit_by_newton, soft_targets
 from tarazu.calibration.softmax import fit_positive_view_weights, softmax
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.storage import stored
-from tarazu.svm.platt import Platt, fit_by_newton, soft_targets
 
 _ROWS_FOR_TEMPERING = 10_000  # Plenty for three weights.
 

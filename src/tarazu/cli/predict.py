@@ -16,7 +16,7 @@ from tarazu.study import paths
 from tarazu.study.root import study_root
 
 if TYPE_CHECKING:
-    from tarazu.models.labelling import Labeller, Result
+    from tarazu.prediction.labelling import Labeller, Result
 
 
 def predict(
@@ -34,8 +34,8 @@ def predict(
 ) -> None:
     """Label articles: one result for each input row, in order."""
     from tarazu.corpus.read import stream_articles
-    from tarazu.models.labelling import WORDS_EXPLAINED, Labeller
     from tarazu.models.model import load
+    from tarazu.prediction.labelling import WORDS_EXPLAINED, Labeller
     from tarazu.runtime.parallel import computing_on
     from tarazu.runtime.progress import progress
 
@@ -53,7 +53,7 @@ def predict(
     as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
     batches = stream_articles(sys.stdin.buffer if from_stdin else file, text)
     with computing_on(scheduler), _opened(output) as out:
-        results = chain.from_iterable(map(labeller.results, batches))
+        results: Iterable[Result] = labeller.stream(batches)
         if output or not sys.stdout.isatty():  # a bar would tangle with results on the screen
             results = progress(results, "Labelling")
         if as_csv:
@@ -84,7 +84,7 @@ def _opened(output: Path | None) -> Iterator[TextIO]:
 
 
 def _write_csv(out: TextIO, labeller: "Labeller", results: Iterable["Result"]) -> None:
-    from tarazu.models.labelling import flatten
+    from tarazu.prediction.labelling import flatten
 
     columns = labeller.columns()
     out.write("\ufeff")  # without a byte order mark, Excel garbles Persian

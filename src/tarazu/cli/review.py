@@ -28,7 +28,7 @@ def review(
     """Say whether the metrics moved by more than chance between two revisions."""
     import json
 
-    from tarazu.evaluation.paired import Verdict
+    from tarazu.comparison.paired import Verdict
     from tarazu.history.layout import as_markdown, print_blocks
     from tarazu.history.review import review_revisions
     from tarazu.history.review_views import review_blocks, review_json

@@ -11,6 +11,7 @@ from tarazu.study.params import Params
 from tarazu.study.targets import DEFAULT_INPUT
 
 STAMP = "_stamp"
+KERNEL_MACHINES = ("sklearn.svm.SVC", "sklearn.svm.NuSVC")
 
 
 def settings_of(params: Params) -> Params:
@@ -55,22 +56,21 @@ def files_read(settings: Params) -> dict[str, Any]:
         "features": sources | {name: paths.embeddings(name).as_posix() for name in encoders},
         "sweep": sorted(map(str, _section(settings, "classifiers"))),
         "classifiers": {
-            name: _classifier_reads(_section(settings["classifiers"], name), settings, nothing)
+            name: _classifier_reads(_section(settings["classifiers"], name), nothing)
             for name in _section(settings, "classifiers")
         },
     }
 
 
-def _classifier_reads(classifier: Params, settings: Params, nothing: str) -> dict[str, str]:
-    """Its features, and its code where that lies outside what every classifier runs."""
-    features, target = str(classifier.get("_input_", DEFAULT_INPUT)), classifier.get("_target_")
-    module = str(target).partition(".")[0]
-    if str(target).startswith("tarazu.neural.") or features in _section(settings, "features"):
-        places = ["src/tarazu/neural"]
-    else:
-        places = [] if module in ("tarazu", "") else [f"src/{module}.py", f"src/{module}"]
-    code = next((place for place in places if Path(place).exists()), nothing)
-    return {"features": paths.features(features).as_posix(), "code": code}
+def _classifier_reads(classifier: Params, nothing: str) -> dict[str, str]:
+    """Its features, and the code under src/ that it runs beyond what every classifier does."""
+    target = str(classifier.get("_target_"))
+    # Our own decision function scores these.
+    modules = ("tarazu.svm" if target in KERNEL_MACHINES else target).split(".")
+    package = Path("src", *modules[: 2 if modules[0] == "tarazu" else 1])
+    found = [place for place in (package, Path(f"{package}.py")) if modules[0] and place.exists()]
+    features = paths.features(str(classifier.get("_input_", DEFAULT_INPUT)))
+    return {"features": features.as_posix(), "code": found[0].as_posix() if found else nothing}
 
 
 def _section(settings: Params, key: str) -> Params:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from tarazu.corpus.identity import content_hashes, scramble
+from tarazu.rows.identity import content_hashes, scramble
 from tarazu.runtime.arrays import Ints
 from tarazu.runtime.parallel import run_jobs
 
@@ -100,7 +100,7 @@ def _candidates(signatures: Ints, least_estimate: float) -> Ints:
     """
     count, found = len(signatures), []
     for band in np.split(signatures, BANDS, axis=1):
-        keys = np.zeros(count, np.uint64)
+        keys: Ints = np.zeros(count, np.uint64)
         for column in band.T:
             keys = scramble(keys ^ column)
         order = np.argsort(keys, kind="stable")

@@ -1,1 +1,1 @@
-"""Metrics, per-row predictions and paired statistics."""
+"""Metrics, curves and per-row predictions."""

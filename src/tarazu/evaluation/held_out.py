@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tarazu.corpus.identity import spell_ids
-from tarazu.corpus.split import SIDES, Split
 from tarazu.evaluation.predictions import Predictions
+from tarazu.rows.identity import spell_ids
+from tarazu.rows.split import SIDES, Split
 from tarazu.runtime.arrays import Floats
 
 

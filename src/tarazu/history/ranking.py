@@ -6,9 +6,9 @@ from enum import StrEnum
 from hashlib import md5
 from typing import Any
 
-from tarazu.evaluation.matching import match
+from tarazu.comparison.matching import match
+from tarazu.comparison.paired import ALPHA, DRAWS, compare, holm
 from tarazu.evaluation.metrics import HIGHER_IS_BETTER, METRICS, rounded
-from tarazu.evaluation.paired import ALPHA, DRAWS, compare, holm
 from tarazu.history.changes import differences, settings
 from tarazu.history.experiments import find_experiments
 from tarazu.history.pipeline import look_up

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tarazu.evaluation.matching import LEAST_SHARED, Matched, match
+from tarazu.comparison.matching import LEAST_SHARED, Matched, match
+from tarazu.comparison.paired import Change, Verdict, compare
 from tarazu.evaluation.metrics import summary
-from tarazu.evaluation.paired import Change, Verdict, compare
 from tarazu.history.changes import changed_inputs, differences, settings
 from tarazu.history.revisions import Revision
 from tarazu.history.row_changes import ClassChange, Examples, class_changes, examples

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from tarazu.evaluation.paired import Change, Verdict
+from tarazu.comparison.paired import Change, Verdict
 from tarazu.history.layout import Block, Heading, Note, Table, Tone, number, setting
 from tarazu.history.review import Review, StudyReview
 from tarazu.history.row_changes import Examples

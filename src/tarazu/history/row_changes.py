@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tarazu.evaluation.matching import Matched
+from tarazu.comparison.matching import Matched
 from tarazu.evaluation.metrics import DECIMALS, is_right, per_class, row_log_loss
 from tarazu.runtime.arrays import Ints, Mask
 

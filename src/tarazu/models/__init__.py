@@ -1,1 +1,1 @@
-"""The news classifiers and the model file."""
+"""Training any classifier of the sweep, and the model file that holds it."""

@@ -16,13 +16,14 @@ from tarazu.models.heads import Head
 from tarazu.runtime import storage
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.parallel import run_jobs
+from tarazu.text.buffers import arrow_of
 from tarazu.text.tokenizer import as_articles
 
 # The modules whose parts a model file may hold, beyond those imported above.
 FAMILIES = (
     "tarazu.text.ngrams",
     "tarazu.svm.decision",
-    "tarazu.models.stack.head",
+    "tarazu.stack.head",
     "tarazu.neural.parts",
 )
 SHARD_BYTES = 8_000_000
@@ -78,4 +79,4 @@ def _shards(articles: pa.Table) -> list[pa.Table]:
     count = max(articles.nbytes // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
     cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))
     # A slice would carry the whole table's buffers to a cluster.
-    return [articles.take(np.arange(start, end)) for start, end in pairwise(cuts)]
+    return [articles.take(arrow_of(np.arange(start, end))) for start, end in pairwise(cuts)]

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
+from safetensors import SafetensorError
 
 from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
 from tarazu.neural.settings import check_at_least
@@ -117,7 +118,7 @@ def _load(name: str, expected: str) -> Any:
             trust_remote_code=False,
             model_kwargs={"use_safetensors": True, "dtype": torch.float32},
         )
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
         raise InputError(f"The encoder '{name}' cannot be loaded: {error}") from error
     model.preprocess(["."])  # the tokenizer sets itself up on first use, and not thread-safely
     return model

@@ -42,7 +42,7 @@ def draw_confusion(axes: Axes, counts: Ints, classes: Sequence[str], name: str) 
     shown = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_CLASSES_DRAWN]
     shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for row, column in np.argwhere(shares):
+    for row, column in np.argwhere(shares).tolist():
         count = counts[shown[row], shown[column]]
         colour = "white" if shares[row, column] > 0.55 else "black"
         axes.text(column, row, str(count), color=colour, ha="center", va="center", fontsize=8)

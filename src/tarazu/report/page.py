@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tarazu.evaluation.metrics import confusion, is_right, per_class
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report.headlines import headlines
+from tarazu.text.buffers import arrow_of
 
 # A matrix over more classes than this cannot be read, and would make the page huge.
 MAX_CLASSES_IN_MATRIX = 30
@@ -40,7 +41,7 @@ def confident_mistakes(run: Predictions, articles: pa.Table, count: int) -> list
     wrong = run[~is_right(run.y, run.probabilities)]
     wrong = wrong[np.argsort(-wrong.probabilities.max(axis=1), kind="stable")[:count]]
     places = {row_id: place for place, row_id in enumerate(articles["id"].to_pylist())}
-    quoted = articles.take(np.array([places[row_id] for row_id in wrong.ids], int))
+    quoted = articles.take(arrow_of(np.array([places[row_id] for row_id in wrong.ids], int)))
     return [
         {
             "row": row,

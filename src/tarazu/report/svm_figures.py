@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from tarazu.calibration.platt import Platt
 from tarazu.evaluation.curves import Roc
 from tarazu.report.drawing import BLUE, GREY, ORANGE
 from tarazu.runtime.arrays import Floats, Ints
-from tarazu.svm.platt import Platt
 
 
 def draw_loss(axes: Axes, losses: Sequence[float], solver: str) -> None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tarazu.runtime.errors import InputError
@@ -68,7 +69,8 @@ def run_jobs[Job, Result](
     # BLAS sums in another order on more threads, and a dask worker gives it one.
     with parallel_config(**backend), threadpool_limits(1):
         parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
-        results = parallel(delayed(_run_job)(work, job) for job in jobs)
+        # joblib would move a large argument to one worker, and lose it if that worker died.
+        results = parallel(delayed(partial(_run_job, work, job))() for job in jobs)
         return list(progress(results, description, len(jobs)))
 
 

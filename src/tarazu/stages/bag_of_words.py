@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from tarazu.corpus.split import Split
 from tarazu.models.featurizer import Features
+from tarazu.rows.split import Split
 from tarazu.runtime import storage
 from tarazu.runtime.errors import naming
 from tarazu.study import paths

@@ -2,15 +2,16 @@
 
 import pyarrow.parquet as pq
 
-from tarazu.corpus.split import Labels
 from tarazu.models.featurizer import Features
-from tarazu.models.stack.classifier import Stack
-from tarazu.models.wrong_labels import rank_labels
 from tarazu.report.headlines import headlines
+from tarazu.rows.split import Labels
 from tarazu.runtime import storage
 from tarazu.runtime.files import write_csv
+from tarazu.stack.classifier import Stack
+from tarazu.stack.wrong_labels import rank_labels
 from tarazu.study import paths
 from tarazu.study.params import Params
+from tarazu.text.buffers import arrow_of
 
 
 def run(params: Params) -> None:
@@ -20,7 +21,7 @@ def run(params: Params) -> None:
     doubts = rank_labels(stack.held_out_probabilities_, labels.y)
 
     doubtful = doubts.doubt > 0
-    articles = pq.ParquetFile(paths.CORPUS).read().take(doubts.rows[doubtful])
+    articles = pq.ParquetFile(paths.CORPUS).read().take(arrow_of(doubts.rows[doubtful]))
     columns = {
         "row": articles["row"].to_pylist(),
         "id": articles["id"].to_pylist(),

@@ -8,13 +8,13 @@ import numpy as np
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import Calibrator, fit_calibrator
 from tarazu.calibration.cross_fit import cross_fit
-from tarazu.corpus.split import SIDES, Split
 from tarazu.evaluation.curves import reliability
 from tarazu.evaluation.held_out import held_out_predictions
 from tarazu.evaluation.metrics import summary
 from tarazu.models.featurizer import Features
 from tarazu.models.model import Model
 from tarazu.models.training import Fit, train
+from tarazu.rows.split import SIDES, Split
 from tarazu.runtime import storage
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.errors import InputError, naming

@@ -1,7 +1,7 @@
 """Score the held-out rows with our own decision function."""
 
-from tarazu.corpus.split import Split
-from tarazu.corpus.table import Table
+from tarazu.rows.split import Split
+from tarazu.rows.table import Table
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params

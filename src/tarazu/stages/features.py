@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tarazu.corpus.split import Split
 from tarazu.models.featurizer import Features
+from tarazu.rows.split import Split
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params

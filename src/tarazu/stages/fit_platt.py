@@ -1,16 +1,14 @@
 """Fit the sigmoid on validation scores, and give every held-out row a probability."""
 
-from functools import partial
-
 import numpy as np
 
 from tarazu.calibration.cross_fit import assign_folds
-from tarazu.corpus.split import VALIDATION, Split
+from tarazu.calibration.platt import fit_platt
 from tarazu.evaluation.held_out import held_out_predictions
+from tarazu.rows.split import VALIDATION, Split
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.svm.platt import fit_platt
 
 
 def run(params: Params) -> None:
@@ -18,13 +16,14 @@ def run(params: Params) -> None:
     held_out = storage.load(paths.SVC_SCORES, np.ndarray)
     validates = split.sides[split.rows("validation", "test")] == VALIDATION
     scores, rows = held_out[validates], split.rows("validation")
-    fit, y = partial(fit_platt, **params["platt"]), split.y[rows]
+    settings, y = params["platt"], split.y[rows]
 
-    platt = fit(scores, y)
+    platt = fit_platt(scores, y, **settings)
     folds, cross_fitted = assign_folds(y, split.groups[rows], params["seed"]), np.empty(len(y))
     for fold in np.unique(folds):
         inside = folds == fold
-        cross_fitted[inside] = fit(scores[~inside], y[~inside]).predict_proba(scores[inside])
+        on_others = fit_platt(scores[~inside], y[~inside], **settings)
+        cross_fitted[inside] = on_others.predict_proba(scores[inside])
     positive = cross_fitted, platt.predict_proba(held_out[~validates])
 
     storage.save(paths.PLATT, platt)

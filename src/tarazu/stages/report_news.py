@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from tarazu.calibration.assurance import TrackRecord
+from tarazu.comparison.paired import intervals
 from tarazu.evaluation import curves
 from tarazu.evaluation.metrics import confusion, is_right, per_class, rounded, summary
-from tarazu.evaluation.paired import intervals
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import news_figures
 from tarazu.report.drawing import draw_reliability, drawing

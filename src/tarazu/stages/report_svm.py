@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from tarazu.corpus.split import VALIDATION, Split
+from tarazu.calibration.platt import Platt
 from tarazu.evaluation import curves
 from tarazu.evaluation.metrics import rounded, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import svm_figures
 from tarazu.report.drawing import draw_reliability, drawing
+from tarazu.rows.split import VALIDATION, Split
 from tarazu.runtime import storage
 from tarazu.runtime.files import write_columns, write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.svm.platt import Platt
 
 METRICS = ("accuracy", "auc", "log_loss", "brier", "ece")
 

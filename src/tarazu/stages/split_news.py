@@ -1,7 +1,7 @@
 """Split the articles into training, validation and test rows, and write the audit."""
 
-from tarazu.corpus.audit import audit_classes, audit_duplicates
-from tarazu.corpus.split import Labels, split_rows
+from tarazu.rows.audit import audit_classes, audit_duplicates
+from tarazu.rows.split import Labels, split_rows
 from tarazu.runtime import storage
 from tarazu.runtime.errors import naming
 from tarazu.runtime.files import read_json, write_json

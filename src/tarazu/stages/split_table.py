@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tarazu.corpus.split import FEWEST_HELD_OUT, split_rows
-from tarazu.corpus.table import Table
+from tarazu.rows.split import FEWEST_HELD_OUT, split_rows
+from tarazu.rows.table import Table
 from tarazu.runtime import storage
 from tarazu.runtime.errors import InputError, naming
 from tarazu.study import paths

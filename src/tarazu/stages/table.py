@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tarazu.corpus.table import identify_table
+from tarazu.rows.table import identify_table
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params

@@ -2,8 +2,8 @@
 
 from sklearn.svm import SVC
 
-from tarazu.corpus.split import Split
-from tarazu.corpus.table import Table
+from tarazu.rows.split import Split
+from tarazu.rows.table import Table
 from tarazu.runtime import storage
 from tarazu.runtime.errors import InputError
 from tarazu.study import paths

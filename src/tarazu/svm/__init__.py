@@ -1,1 +1,1 @@
-"""The svm study's mathematics: the decision function and Platt scaling."""
+"""The svm study's decision function."""

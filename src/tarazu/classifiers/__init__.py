@@ -1,0 +1,1 @@
+"""Our scikit-learn estimators over word counts."""

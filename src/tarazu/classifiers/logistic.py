@@ -1,0 +1,107 @@
+"""Our one-vs-rest logistic regression, fitted by conjugate gradients."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+from scipy.special import expit, log_expit
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval
+
+from tarazu.classifiers.count_classifier import CountClassifier
+from tarazu.models.heads import Linear
+from tarazu.runtime.arrays import Floats
+
+MAX_CONJUGATE_STEPS = 50
+MAX_HALVINGS = 30
+
+
+def cost_and_gradient(
+    theta: Floats, design: csr_array, targets: Floats, l2: float
+) -> tuple[Floats, Floats]:
+    """Each class's mean log loss plus λ/(2m) Σθⱼ², and its gradient.
+
+    `design` (m, d) opens with a column of ones, whose weight is not penalised. `theta` is (d, K)
+    and `targets` (m, K).
+    """
+    margins, penalised = design @ theta, _without_bias(theta)
+    losses = -log_expit((2 * targets - 1) * margins).sum(axis=0)
+    gradient = design.T @ (expit(margins) - targets) + l2 * penalised
+    return (losses + l2 / 2 * _dots(penalised, penalised)) / len(targets), gradient / len(targets)
+
+
+class OneVsRestLogistic(CountClassifier):
+    """All classes advance together, by Newton steps that conjugate gradients solve.
+
+    Args:
+        l2: λ, the weight of the penalty.
+        max_iter: The most Newton steps.
+        tol: A class is done once no entry of its gradient exceeds this.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        "l2": [Interval(Real, 0, None, closed="left")],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "tol": [Interval(Real, 0, None, closed="neither")],
+    }
+
+    def __init__(self, l2: float = 0.1, max_iter: int = 100, tol: float = 1e-5) -> None:
+        self.l2 = l2
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def _fit_head(self, rows: csr_array, membership: Floats) -> Linear:
+        design = hstack([csr_array(np.ones((rows.shape[0], 1))), rows], format="csr")
+        theta = np.zeros((design.shape[1], membership.shape[1]))
+        cost, gradient = cost_and_gradient(theta, design, membership, self.l2)
+        self.n_iter_ = 0
+        while (active := np.abs(gradient).max(axis=0) > self.tol).any():
+            if self.n_iter_ == self.max_iter:
+                warnings.warn("Not converged: raise max_iter.", ConvergenceWarning, stacklevel=3)
+                break
+            self.n_iter_ += 1
+            start, targets = theta[:, active], membership[:, active]
+            step = _newton_step(start, gradient[:, active], design, self.l2)
+            for _ in range(MAX_HALVINGS):
+                new_cost, new_gradient = cost_and_gradient(start + step, design, targets, self.l2)
+                if not (overshot := new_cost > cost[active]).any():
+                    break
+                step[:, overshot] /= 2
+            theta[:, active], cost[active], gradient[:, active] = (
+                start + step,
+                new_cost,
+                new_gradient,
+            )
+        return Linear(theta[1:], theta[0])
+
+    def _log_weights(self, X: Any) -> Floats:
+        return log_expit(super()._log_weights(X))
+
+
+def _newton_step(theta: Floats, gradient: Floats, design: csr_array, l2: float) -> Floats:
+    """Solve `hessian @ step = -gradient` for each class, as loosely as Newton's method allows."""
+    rows, tiny = design.shape[0], np.finfo(float).tiny
+    probabilities = expit(design @ theta)
+    curvature = probabilities * (1 - probabilities) / rows
+    step, residual = np.zeros_like(gradient), -gradient
+    direction, size = residual, _dots(residual, residual)
+    small_enough = size / 100
+    for _ in range(MAX_CONJUGATE_STEPS):
+        bent = design.T @ (curvature * (design @ direction)) + l2 / rows * _without_bias(direction)
+        length = (size > small_enough) * size / np.maximum(_dots(direction, bent), tiny)
+        step, residual = step + length * direction, residual - length * bent
+        size, previous = _dots(residual, residual), size
+        if (size <= small_enough).all():
+            break
+        direction = residual + size / np.maximum(previous, tiny) * direction
+    return step
+
+
+def _without_bias(theta: Floats) -> Floats:
+    return np.vstack([np.zeros_like(theta[:1]), theta[1:]])
+
+
+def _dots(first: Floats, second: Floats) -> Floats:
+    return np.einsum("dk,dk->k", first, second)

@@ -1,0 +1,1 @@
+"""Intervals and paired tests: whether a figure moved by more than chance."""

@@ -1,0 +1,1 @@
+"""What identifies a row in either study, and which side of the split it is on."""

@@ -1,0 +1,75 @@
+"""Multinomial and complement naive Bayes, from one sparse table of class totals."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tarazu.calibration.cross_fit import FOLDS
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.parallel import run_jobs
+from tarazu.runtime.storage import stored
+from tarazu.stack.features import Features
+from tarazu.stack.labels import Labels
+
+# Added to every total, in units of one feature of one article.
+OWN_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
+
+
+@stored("stack_bayes")
+@dataclass(frozen=True, eq=False)
+class Bayes:
+    """Weights are worked out for each batch's features: a table of them all would be dense.
+
+    Attributes:
+        totals: (n_features, K) each class's sum of each feature, in units of a typical value.
+        means: (K,) the mean of each column of `totals`.
+    """
+
+    totals: csr_array
+    means: Floats
+
+    @classmethod
+    def fit(cls, features: Features, labels: Labels) -> tuple[Self, Floats]:
+        """Also return held-out scores, laid out as `scores` gives them."""
+        unit = _typical_value(features)
+        work = partial(_score_fold, features, labels, unit)
+        held_out = np.empty((len(labels.y), 2 * labels.classes), np.float32)
+        for fold, scores in enumerate(run_jobs(work, range(FOLDS), "Fitting naive Bayes")):
+            held_out[labels.folds == fold] = scores
+        totals = features.sums(labels.targets() / unit)
+        return cls(csr_array(totals), _means(totals)), held_out
+
+    def scores(self, features: Features, places: Ints) -> Floats:
+        """(n, 2K): multinomial scores, then complement scores."""
+        return features.times(_weights(self.totals[places].toarray(), self.means))
+
+
+def _score_fold(features: Features, labels: Labels, unit: float, fold: int) -> Floats:
+    totals = features.sums(labels.targets(without_fold=fold) / unit)
+    held_out = features._replace(rows=features.rows[labels.folds == fold])
+    return held_out.times(_weights(totals, _means(totals)))
+
+
+def _weights(totals: Floats, means: Floats) -> Floats:
+    overall = np.einsum("fk->f", totals)[:, None]
+    own = (totals + OWN_SMOOTHING) / (means + OWN_SMOOTHING)
+    rest = (means.sum() - means + COMPLEMENT_SMOOTHING) / (overall - totals + COMPLEMENT_SMOOTHING)
+    weights = np.log(np.hstack([own, rest]))
+    # A feature that no training row has would only vote for the smallest class.
+    weights *= overall > 0
+    return weights
+
+
+def _means(totals: Floats) -> Floats:
+    return (totals.sum(axis=0, dtype=float) / max(len(totals), 1)).astype(np.float32)
+
+
+def _typical_value(features: Features) -> float:
+    """The mean of the products of a row's entry and one of that unit's parts."""
+    rows, parts = features
+    count = int(np.diff(parts.indptr)[rows.indices].sum())
+    total = features.times(np.ones(parts.shape[1], np.float32)).sum(dtype=float)
+    return float(total) / count if count else 1.0

@@ -1,0 +1,127 @@
+"""From the views' opinions to calibrated log-probabilities: a weighted sum, then matrix scaling."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from tarazu.calibration.cross_fit import FOLDS
+from tarazu.calibration.matrix import fit_matrix
+from tarazu.calibration.newton import Evaluation, minimise, newton_step
+from tarazu.calibration.softmax import cross_entropy
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.parallel import run_jobs
+from tarazu.runtime.storage import stored
+from tarazu.stack.labels import Labels
+from tarazu.stack.views import Opinions
+
+# Each term of the sum, with the mean and standard deviation of its weight's normal prior. A few
+# hundred rows outweigh the prior, and a handful of rows fall back on it.
+PRIORS = {
+    "words": (1.5, 2.5),
+    "log words": (1.4, 0.6),
+    "bayes": (0.07, 0.06),
+    "complement": (0.13, 0.13),
+    "pairs": (2.0, 3.5),
+    "log pairs": (0.4, 0.4),
+    "class size": (-0.4, 0.5),
+    "log embeddings": (0.7, 0.6),
+    "log neighbours": (0.5, 0.5),
+}
+# Added before a logarithm: an estimated probability this small is mostly noise.
+FLOOR = 0.03
+# Rows times classes that fit the blend. More would cost memory and change nothing.
+MOST_CELLS = 2_000_000
+
+
+@stored("stack_blend")
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A weight for each term of PRIORS that the views can give, and a K×K map with a bias."""
+
+    class_shares: Floats
+    weights: dict[str, float]
+    matrix: Floats
+    bias: Floats
+
+    @classmethod
+    def fit(cls, opinions: Opinions, labels: Labels) -> tuple[Self, Floats]:
+        """Also return each row's probabilities from a blend that was fitted without its fold."""
+        work = partial(cls._fit_without, opinions, labels)
+        *by_fold, whole = run_jobs(work, range(FOLDS + 1), "Blending views")
+        held_out = np.empty((len(labels.y), labels.classes))
+        for fold, blend in enumerate(by_fold):
+            rows = np.flatnonzero(labels.folds == fold)
+            held_out[rows] = np.exp(blend.log_probabilities(_take(opinions, rows)))
+        return whole, held_out
+
+    def log_probabilities(self, opinions: Opinions) -> Floats:
+        logits = np.sum(
+            [w * _term(name, opinions, self.class_shares) for name, w in self.weights.items()], 0
+        )
+        # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
+        logits = np.einsum("nj,jk->nk", logits, self.matrix) + self.bias
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
+
+    @classmethod
+    def _fit_without(cls, opinions: Opinions, labels: Labels, fold: int) -> Self:
+        sizes = 1 + labels.targets(without_fold=fold).sum(axis=0, dtype=float)
+        shares = sizes / sizes.sum()
+        names = [name for name in PRIORS if _source(name) in opinions]
+        weights, spreads = np.array([PRIORS[name] for name in names]).T
+
+        rows = labels.witnesses()
+        rows = labels.sample(rows[labels.folds[rows] != fold], MOST_CELLS // labels.classes)
+        # With little or no evidence that the views are right, expect half as much of them.
+        weights *= (len(rows) + 10) / (len(rows) + 20)
+        if len(rows):
+            opinions = _take(opinions, rows)
+            terms = np.stack([_term(name, opinions, shares) for name in names])
+            weights = _fit_weights(terms, labels.y[rows], weights, spreads)
+            matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
+        else:
+            matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)
+        return cls(shares, dict(zip(names, weights.tolist(), strict=True)), matrix, bias)
+
+
+def _source(term: str) -> str:
+    return "words" if term == "class size" else term.removeprefix("log ")
+
+
+def _term(name: str, opinions: Opinions, class_shares: Floats) -> Floats:
+    """One (n, K) term of the sum, with rows centred on zero."""
+    scores = opinions[_source(name)].astype(float)
+    if name == "class size":
+        # Ridge scores sum to about 1 on familiar text and to 0 on unknown text. This corrects
+        # their pull towards large classes, so it fades when they do.
+        scores = scores.sum(axis=1, keepdims=True) * np.log(class_shares)
+    elif name.startswith("log "):
+        # These scores estimate probabilities, and a softmax wants their logarithms.
+        scores = np.log(scores.clip(min=0) + FLOOR * np.sqrt(class_shares * len(class_shares)))
+    return scores - scores.mean(axis=1, keepdims=True)
+
+
+def _fit_weights(terms: Floats, y: Ints, means: Floats, spreads: Floats) -> Floats:
+    """The most probable weights (T,) of terms (T, n, K), under a normal prior."""
+    flat = terms.reshape(len(terms), -1)
+    targets = (y[:, None] == np.arange(terms.shape[2])).astype(float)
+    stiffness = 1 / spreads**2 / len(y)
+
+    def objective(weights: Floats) -> Evaluation:
+        loss, probabilities = cross_entropy((weights @ flat).reshape(targets.shape), targets)
+        pull = stiffness * (weights - means)
+
+        def derivatives() -> tuple[Floats, Floats]:
+            gradient = flat @ (probabilities - targets).ravel() / len(y) + pull
+            expected = np.einsum("tnk,nk->tn", terms, probabilities)
+            hessian = (flat * probabilities.ravel()) @ flat.T - expected @ expected.T
+            return gradient, newton_step(gradient, hessian / len(y) + np.diag(stiffness))
+
+        return loss + float(pull @ (weights - means)) / 2, derivatives
+
+    return minimise(objective, means)[0]
+
+
+def _take(opinions: Opinions, rows: Ints) -> Opinions:
+    return {name: scores[rows] for name, scores in opinions.items()}
