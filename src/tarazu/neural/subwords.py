@@ -49,7 +49,7 @@ class Subwords:
         from scipy.sparse import csr_array
 
         hashed = [buckets_of(word, self.min_n, self.max_n, self.n_buckets) for word in words]
-        wanted = np.array([bucket for buckets in hashed for bucket in buckets], np.int64)
+        wanted: Ints = np.array([bucket for buckets in hashed for bucket in buckets], np.int64)
         offsets = offsets_of(np.array([len(buckets) for buckets in hashed], np.int64))
         wanted, offsets = select(wanted, offsets, np.isin(wanted, self.buckets))
         needed, columns = np.unique(np.searchsorted(self.buckets, wanted), return_inverse=True)
