@@ -93,6 +93,7 @@ classifiers:
   stack:
     _target_: tarazu.stack.classifier.Stack
     _input_: tokens
+    regularization: 1.0
   tfidf_svm:
     _target_: sklearn.svm.LinearSVC
     _input_: words
@@ -104,8 +105,8 @@ report:
 compute:
   backend: local
 _stamp:
-  conf: h56410ab47d10
-  values: h73e143eecb78
+  conf: h8eb1a76c9e51
+  values: he23f94fca59c
   overridden: false
   reads:
     table: data/config.checked

@@ -15,6 +15,7 @@ from tarazu.models import training
 from tarazu.models.distil import distil
 from tarazu.models.training import train
 from tarazu.runtime.errors import InputError
+from tarazu.study.targets import seeded
 
 
 def counts(classes=3):
@@ -24,7 +25,7 @@ def counts(classes=3):
 
 
 def fitted(estimator, rows, y, tfidf=False):
-    return train(estimator, rows, y, np.arange(len(y)), seed=3, tfidf=tfidf)
+    return train(seeded(estimator, 3), rows, y, np.arange(len(y)), tfidf)
 
 
 @parametrize_with_checks([NaiveBayes(), OneVsRestLogistic(), SparseGaussianNB()])

@@ -62,6 +62,7 @@ def test_every_option_composes_into_valid_settings(option):
         ("bag_of_words.min_df=1.5", r"bag_of_words\.min_df is 1\.5"),
         ("+bag_of_words.field_weights.titel=1", r"field_weights\.titel .*did you mean title"),
         ("classifiers.own_nb.smoothing=0", r"classifiers\.own_nb\.smoothing: "),
+        ("classifiers.stack.regularization=0", r"classifiers\.stack\.regularization: "),
         ("classifiers.linear_svc.kernel=cubic", r"classifiers\.linear_svc\.kernel: "),
         ("+classifiers.own_logistic.max_itr=1", r"own_logistic\.max_itr .*did you mean max_iter"),
         ("classifiers.own_nb._target_=sklearn.Nothing", r"own_nb\._target_: .*cannot be imported"),
@@ -72,7 +73,7 @@ def test_every_option_composes_into_valid_settings(option):
 )
 def test_a_fault_is_named_by_its_key(override, message):
     with pytest.raises(InputError, match=message):
-        check_settings(compose_conf(override))
+        check_settings(compose_conf(override), locked={})
 
 
 def test_a_new_file_joins_the_default_sweep_under_its_own_name():
@@ -85,14 +86,14 @@ def test_a_new_file_joins_the_default_sweep_under_its_own_name():
 def test_a_file_that_hydra_would_ignore_is_refused():
     Path("conf/classifiers/ridge.yml").touch()
     with pytest.raises(InputError, match=r"ridge\.yml"):
-        check_settings(compose_conf())
+        check_settings(compose_conf(), locked={})
 
 
 def test_a_name_cannot_carry_a_command():
     settings = compose_conf()
     settings["classifiers"]["a; touch b"] = settings["classifiers"]["own_nb"]
     with pytest.raises(InputError, match="a; touch b"):
-        check_settings(settings)
+        check_settings(settings, locked={})
 
 
 def test_broken_yaml_names_its_file():
@@ -104,4 +105,4 @@ def test_broken_yaml_names_its_file():
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
     with pytest.raises(InputError, match="make extras"):
-        check_settings(compose_conf("sweep=neural"))
+        check_settings(compose_conf("sweep=neural"), locked={})

@@ -238,7 +238,7 @@ def test_two_rows_give_valid_probabilities(bodies, groups, solver):
     "setting", [{"regularization": 0}, {"regularization": "1"}, {"max_features": 0.5}]
 )
 def test_impossible_settings_are_named(setting):
-    with pytest.raises(InputError, match=next(iter(setting))):
+    with pytest.raises(ValueError, match=next(iter(setting))):
         Stack(**setting).fit(encode(body=["a", "b"]), np.array([0, 1]))
 
 

@@ -1,6 +1,5 @@
 """The `tarazu` command. Each subcommand imports its libraries only when it runs."""
 
-import gc
 import sys
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from tarazu.cli.predict import predict
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.startup import start_quickly
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (init, predict, review, rank, check, compose):
@@ -37,7 +37,7 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # collecting during imports slows a short command by a fifth
+    start_quickly()
     try:
         app(prog_name="tarazu")
     except InputError as error:

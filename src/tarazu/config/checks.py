@@ -3,25 +3,29 @@
 import inspect
 from typing import Any
 
-from hydra.utils import get_object
-from sklearn.base import BaseEstimator, is_classifier
-
 from tarazu.config.data_files import refuse_files_bound_for_git, refuse_missing_files
+from tarazu.config.lock import Stages, has_run
 from tarazu.config.schema import check_schema, suggest
-from tarazu.models.training import parts_of
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.extras import require
 from tarazu.runtime.parallel import computing_on
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.study.targets import DEFAULT_INPUT, arguments_of, build
+from tarazu.study.targets import (
+    DEFAULT_INPUT,
+    RESERVED_KEYS,
+    arguments_of,
+    build,
+    find_target,
+    parts_of,
+)
 
 COUNTS = ("bag_of_words", "words")
 BUILT_IN_INPUTS = (*COUNTS, "tokens")
 
 
-def check_settings(settings: Params) -> None:
-    for stray in paths.CONF.rglob("*.yml"):
+def check_settings(settings: Params, locked: Stages) -> None:
+    if stray := next(paths.CONF.rglob("*.yml"), None):
         raise InputError(f"{stray}: Hydra reads only files that end in .yaml. Rename it.")
     check_schema(settings)
     refuse_missing_files(settings)
@@ -31,22 +35,28 @@ def check_settings(settings: Params) -> None:
             raise InputError(f"features.{name}: the pipeline makes features of that name itself.")
         _check_target(f"features.{name}", entry)
     for name, entry in settings["classifiers"].items():
-        _check_classifier(f"classifiers.{name}", entry, [*BUILT_IN_INPUTS, *settings["features"]])
+        _check_input(f"classifiers.{name}", entry, [*BUILT_IN_INPUTS, *settings["features"]])
+        # Building one takes a slow import. One that has run is right, unless it needs an extra.
+        if not has_run(locked, name, entry) or entry["_target_"].startswith("tarazu.neural."):
+            _check_classifier(f"classifiers.{name}", entry)
     with computing_on(settings["compute"].get("address")) as cluster:
         if cluster:
             cluster.connect()
 
 
-def _check_classifier(key: str, entry: Params, inputs: list[str]) -> None:
+def _check_input(key: str, entry: Params, inputs: list[str]) -> None:
     reads = entry.get("_input_", DEFAULT_INPUT)
     if reads not in inputs:
         raise InputError(f"{key}._input_ is {reads!r}, but should be one of {', '.join(inputs)}.")
     if entry.get("_tfidf_") and reads not in COUNTS:
         raise InputError(f"{key}._tfidf_ needs counts: set _input_ to {' or '.join(COUNTS)}.")
+
+
+def _check_classifier(key: str, entry: Params) -> None:
+    from sklearn.base import BaseEstimator, is_classifier
+
     estimator = _check_target(key, entry)
-    if not hasattr(estimator, "fit") or (
-        isinstance(estimator, BaseEstimator) and not is_classifier(estimator)
-    ):
+    if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
         raise InputError(f"{key}._target_: {entry['_target_']} is not a scikit-learn classifier.")
     for part in parts_of(estimator):
         if hasattr(part, "_parameter_constraints"):
@@ -58,16 +68,15 @@ def _check_classifier(key: str, entry: Params, inputs: list[str]) -> None:
 
 
 def _check_target(key: str, entry: Params) -> Any:
-    try:
-        target = get_object(entry["_target_"])
-        accepted = inspect.signature(target).parameters
-    except (ImportError, ValueError, TypeError) as error:
-        raise InputError(f"{key}._target_: {entry['_target_']} cannot be imported.") from error
+    target = find_target(key, entry)
+    if not callable(target):
+        raise InputError(f"{key}._target_: {entry['_target_']} is not a class.")
     if hasattr(target, "extra"):
         require(target.extra)
+    accepted = inspect.signature(target).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
     for name in arguments_of(entry):
-        if name not in (*accepted, "_target_", "_args_") and not takes_any:
-            known = [*accepted, "_input_", "_tfidf_", "_max_rows_"]
+        if name not in accepted and not takes_any:
+            known = [*accepted, *RESERVED_KEYS]
             raise InputError(f"{key}.{name} is not a setting{suggest(str(name), known)}.")
     return build(key, entry)

@@ -26,23 +26,12 @@ class Fit:
     loss_curve: list[dict[str, float]]
 
 
-def parts_of(estimator: Any) -> list[Any]:
-    """The estimator, and whatever it nests, such as a pipeline's steps."""
-    return [
-        estimator,
-        *(estimator.get_params().values() if hasattr(estimator, "get_params") else ()),
-    ]
-
-
-def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, seed: int, tfidf: bool) -> Fit:
+def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, tfidf: bool) -> Fit:
     if tfidf:
         idf = inverse_frequencies(rows)
-        fit = train(estimator, weigh(rows, idf), y, groups, seed, tfidf=False)
+        fit = train(estimator, weigh(rows, idf), y, groups, tfidf=False)
         return replace(fit, head=Tfidf(idf, fit.head))
 
-    for part in parts_of(estimator):
-        if getattr(part, "random_state", seed) is None:
-            part.random_state = seed
     needs_dense = issparse(rows) and not get_tags(estimator).input_tags.sparse
     if needs_dense and rows.shape[0] * rows.shape[1] > MAX_DENSE_CELLS:
         raise InputError(

@@ -26,11 +26,8 @@ def driving_words(
     fields = np.repeat(np.arange(len(lengths)), lengths)
     opening = np.arange(len(fields)) - article.offsets[fields] < MAX_WORDS_PER_FIELD
     used, ids = np.unique(article.ids[opening], return_inverse=True)
-    fields, words, terms = (
-        fields[opening],
-        article.words.take(arrow_of(used)),
-        article.terms.take(arrow_of(used)),
-    )
+    words, terms = (column.take(arrow_of(used)) for column in (article.words, article.terms))
+    fields = fields[opening]
 
     spelt = np.array(terms.to_pylist(), object)[ids]
     distinct, first_places, tokens = np.unique(spelt, return_index=True, return_inverse=True)

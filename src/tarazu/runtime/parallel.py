@@ -1,10 +1,12 @@
 """Work that splits, run through joblib: on this machine's threads, or on a dask cluster."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from tarazu.runtime.errors import InputError
@@ -72,6 +74,20 @@ def run_jobs[Job, Result](
         # joblib would move a large argument to one worker, and lose it if that worker died.
         results = parallel(delayed(partial(_run_job, work, job))() for job in jobs)
         return list(progress(results, description, len(jobs)))
+
+
+def run_on_threads[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """For jobs of a few milliseconds, which joblib's polling would take longer to collect."""
+    with _blas().limit(limits=1), ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, jobs))
+
+
+@cache
+def _blas() -> Any:
+    """Finding the loaded libraries takes milliseconds, and NumPy's is always among them."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _run_job[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, eye_array
 
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.stack.keys import chain, distinct, gram_keys, string_keys
+from tarazu.text.buffers import arrow_of
 from tarazu.text.documents import Documents, offsets_of, ranges
 
 # News opens with its subject: a word this far in counts half as much as the first.
@@ -40,8 +41,8 @@ class Bag(NamedTuple):
 def bag_of_words(documents: Documents) -> Bag:
     """Each word's parts are its letter n-grams and, unless it is a stop word, its lemma."""
     used, _, ids = _used_words(documents, documents.ids)
-    grams, bounds = gram_keys(documents.words.take(used))
-    lemmas = string_keys(documents.terms.take(used))
+    grams, bounds = gram_keys(documents.words.take(arrow_of(used)))
+    lemmas = string_keys(documents.terms.take(arrow_of(used)))
     has_lemma = lemmas != 0
     starts = bounds[:-1][has_lemma]
     keys, columns = distinct(np.insert(grams, starts, lemmas[has_lemma]))
@@ -74,7 +75,7 @@ def _used_words(documents: Documents, ids: Ints) -> tuple[Ints, Ints, Ints]:
     is_used = np.zeros(len(documents.words), bool)
     is_used[ids] = True
     used = np.flatnonzero(is_used)
-    keys = string_keys(documents.words.take(used))
+    keys = string_keys(documents.words.take(arrow_of(used)))
     order = np.argsort(keys)
     places = np.zeros(len(is_used), np.int32)
     places[used[order]] = np.arange(len(used))

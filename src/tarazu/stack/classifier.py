@@ -1,11 +1,11 @@
 """Fitting the default model. See docs/default-model.md."""
 
-from dataclasses import dataclass
-from math import inf
 from numbers import Integral, Real
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils._param_validation import Interval
 
 from tarazu.runtime.arrays import Ints
 from tarazu.runtime.errors import InputError
@@ -21,8 +21,7 @@ MAX_WEIGHTS = 2**23
 MAX_CLASSES = 1000
 
 
-@dataclass(eq=False)
-class Stack:
+class Stack(ClassifierMixin, BaseEstimator):
     """Linear views of tokenized articles, blended and calibrated on their held-out scores.
 
     Args:
@@ -35,14 +34,32 @@ class Stack:
         held_out_probabilities_: (n, K) for the training rows, each made without its group.
     """
 
-    regularization: float = 1.0
-    max_features: int = MAX_FEATURES
-    random_state: int | None = None
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        # Under 0.01 the float32 kernel's rounding starts to rival the penalty.
+        "regularization": [Interval(Real, 0.01, None, closed="left")],
+        "max_features": [Interval(Integral, 1, None, closed="left")],
+        "random_state": [Interval(Integral, 0, None, closed="left"), None],
+    }
+
+    def __init__(
+        self,
+        regularization: float = 1.0,
+        max_features: int = MAX_FEATURES,
+        random_state: int | None = None,
+    ) -> None:
+        self.regularization = regularization
+        self.max_features = max_features
+        self.random_state = random_state
 
     def fit(self, documents: Documents, y: Ints, groups: Ints | None = None) -> Self:
         """`y` holds codes 0..K-1. Rows that share a number in `groups` are held out together."""
+        self._validate_params()
         labels = Labels.of(np.asarray(y), groups, self.random_state or 0)
-        self._check(labels)
+        if labels.classes > MAX_CLASSES:
+            raise InputError(
+                f"There are {labels.classes:,} classes, over the limit of {MAX_CLASSES:,}. Check"
+                " that the labels are sections and not ids or titles, or merge the smallest."
+            )
         views, opinions = self.fit_views(documents, labels)
         blend, self.held_out_probabilities_ = Blend.fit(opinions, labels)
         self.head_ = StackHead(views, blend)
@@ -59,15 +76,3 @@ class Stack:
             fits.append(EmbeddingView.fit(documents.embeddings, labels, self.regularization))
         opinions = {name: scores for _, named in fits for name, scores in named.items()}
         return tuple(view for view, _ in fits), opinions
-
-    def _check(self, labels: Labels) -> None:
-        # Under 0.01 the float32 kernel's rounding starts to rival the penalty.
-        if not (isinstance(self.regularization, Real) and 0.01 <= self.regularization < inf):
-            raise InputError(f"regularization is {self.regularization!r}. Use 0.01 or more.")
-        if not (isinstance(self.max_features, Integral) and self.max_features > 0):
-            raise InputError(f"max_features is {self.max_features!r}. Use a positive integer.")
-        if labels.classes > MAX_CLASSES:
-            raise InputError(
-                f"There are {labels.classes:,} classes, over the limit of {MAX_CLASSES:,}. Check"
-                " that the labels are sections and not ids or titles, or merge the smallest."
-            )

@@ -21,7 +21,7 @@ from tarazu.runtime.errors import InputError, naming
 from tarazu.runtime.files import write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.study.targets import DEFAULT_INPUT, build
+from tarazu.study.targets import DEFAULT_INPUT, build, seeded
 
 METRICS = ("accuracy", "macro_f1", "log_loss", "brier", "ece")
 
@@ -42,7 +42,7 @@ def run(params: Params, name: str) -> None:
     method, y, groups = params["calibration"]["method"], split.y, split.groups
     with naming(key):
         rows, tfidf = features.rows[training], entry.get("_tfidf_", False)
-        fit = train(estimator, rows, y[training], groups[training], seed, tfidf)
+        fit = train(seeded(estimator, seed), rows, y[training], groups[training], tfidf)
         scores = {side: fit.head.scores(features.rows[split.rows(side)]) for side in SIDES}
         held_out = scores["validation"], y[validation]
         calibrator = fit_calibrator(method, *held_out)

@@ -1,7 +1,7 @@
 """Reconcile params.yaml with conf/, and stop a run that could not finish."""
 
 from tarazu.config.checks import check_settings
-from tarazu.config.orphans import remove_orphans
+from tarazu.config.lock import locked_stages, remove_orphans
 from tarazu.config.reconcile import expanded_by_dvc, reconcile
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.files import write_text
@@ -10,12 +10,12 @@ from tarazu.study.params import Params, read_params
 
 
 def run(params: Params) -> None:
-    settings = reconcile(params)
-    check_settings(settings)
+    settings, locked = reconcile(params), locked_stages()
+    check_settings(settings, locked)
     if expanded_by_dvc(read_params()) != expanded_by_dvc(params):
         raise InputError(
             "params.yaml is now up to date, but the edit changes which stages run or which files"
             " they read, and DVC settles that at its start. Run the same command again."
         )
-    remove_orphans(settings)
+    remove_orphans(locked, settings)
     write_text(paths.CONFIG_CHECKED, "Both studies depend on this file, so `config` runs first.\n")

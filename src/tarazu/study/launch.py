@@ -1,23 +1,22 @@
 """Running one stage as a short-lived process."""
 
-import gc
 import os
 import sys
 from importlib import import_module
 
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.parallel import computing_on
+from tarazu.runtime.startup import start_quickly
 from tarazu.study.params import read_params
 
 
 def run_stage(name: str, *keys: str) -> None:
-    # Collecting garbage during imports, and tearing modules down on exit, would take a quarter
-    # of a small stage's time. Every output is closed by the time a stage returns.
-    gc.set_threshold(1_000_000)
+    start_quickly()
     try:
         stage = import_module(f"tarazu.stages.{name}")
         params = read_params()
-        with computing_on(params.get("compute", {}).get("address") if name != "config" else None):
+        # Until `config` has run, params.yaml may be out of date or wrong.
+        with computing_on(None if name == "config" else params["compute"].get("address")):
             stage.run(params, *keys)
     except InputError as error:
         sys.exit(f"ERROR: {error}")
@@ -25,4 +24,4 @@ def run_stage(name: str, *keys: str) -> None:
         sys.exit(130)
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(0)
+    os._exit(0)  # every output is closed, and tearing the modules down is slow

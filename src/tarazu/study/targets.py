@@ -1,24 +1,54 @@
-"""Building what a `_target_` entry of params.yaml describes."""
+"""Building what a `_target_` entry of params.yaml describes, as Hydra would.
 
+Importing Hydra for this alone would add a fifth to each classifier's stage.
+"""
+
+from pkgutil import resolve_name
 from typing import Any
 
 from tarazu.runtime.errors import InputError
 from tarazu.study.params import Params
 
 DEFAULT_INPUT = "bag_of_words"
-# These tell the pipeline how to run the target, which never sees them.
-PIPELINE_KEYS = ("_input_", "_tfidf_", "_max_rows_", "source")
+# These say what to call and how the pipeline runs it. The target never sees them.
+RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_", "source")
 
 
 def arguments_of(entry: Params) -> Params:
-    return {name: value for name, value in entry.items() if name not in PIPELINE_KEYS}
+    return {name: value for name, value in entry.items() if name not in RESERVED_KEYS}
 
 
-def build(key: str, entry: Params) -> Any:
-    from hydra.errors import InstantiationException
-    from hydra.utils import instantiate
-
+def find_target(key: str, entry: Params) -> Any:
     try:
-        return instantiate(arguments_of(entry), _convert_="all")
-    except InstantiationException as error:
-        raise InputError(f"{key}: {error.__cause__ or error}") from error
+        return resolve_name(entry["_target_"])
+    except (ImportError, AttributeError, ValueError, TypeError) as error:
+        name = entry["_target_"]
+        raise InputError(f"{key}._target_: {name} cannot be imported ({error}).") from error
+
+
+def build(key: str, value: Any) -> Any:
+    """`value` with every `_target_` in it called, the innermost first."""
+    if isinstance(value, list):
+        return [build(key, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "_target_" not in value:
+        return {name: build(f"{key}.{name}", item) for name, item in value.items()}
+    target = find_target(key, value)
+    positional, named = build(key, value.get("_args_", [])), build(key, arguments_of(value))
+    try:
+        return target(*positional, **named)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{key}: {error}") from error
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator, and whatever it nests, such as a pipeline's steps."""
+    return [estimator, *estimator.get_params().values()]
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    for part in parts_of(estimator):
+        if getattr(part, "random_state", seed) is None:
+            part.random_state = seed
+    return estimator

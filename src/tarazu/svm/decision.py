@@ -10,7 +10,7 @@ import numpy as np
 
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.errors import InputError
-from tarazu.runtime.parallel import run_jobs
+from tarazu.runtime.parallel import run_on_threads
 from tarazu.runtime.storage import stored
 from tarazu.svm.inputs import Rows, as_csr, as_dense, feature_rows, is_sparse
 from tarazu.svm.kernels import TILE_SIZE, DotKernel, RbfKernel
@@ -19,7 +19,7 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
-_JOB_WORK = 2**29  # Multiplications: enough to repay starting threads.
+_JOB_WORK = 2**26  # Multiplications: enough to repay starting threads.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
 
@@ -67,7 +67,7 @@ class KernelMachine:
         # Equal jobs, as many as a power of two, end together on most machines.
         step = 1 + (count >> (work // _JOB_WORK).bit_length())
         jobs = [rows[start : start + step] for start in range(0, count, step)]
-        return np.concatenate(run_jobs(self._score, jobs, "Decision function"))
+        return np.concatenate(run_on_threads(self._score, jobs))
 
     @cached_property
     def _kernel(self) -> RbfKernel | DotKernel:
