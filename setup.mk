@@ -26,6 +26,7 @@ extras: .venv/.extras ## Add word vectors, networks, the encoder and dask (sever
 
 .venv/.core: requirements.lock $(PACKAGE_FILE) | .venv/bin/uv
 	$(INSTALL) -r requirements.lock $(PACKAGE)
+	.venv/bin/python -m compileall -q src
 	@touch $@
 
 .venv/.extras: requirements-extras.lock .venv/.core

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from timing import Comparison
 
@@ -18,12 +19,17 @@ PROGRAMS = Path(sys.executable).parent
 IMPORT = "import sklearn.svm"
 
 
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_gib: float  # of the largest process
+
+
 @dataclass(frozen=True)
 class Clone:
     path: Path
 
-    def run(self, *command: object) -> tuple[float, float]:
-        """The command's seconds, and the peak memory in GiB of its largest process."""
+    def run(self, *command: object) -> Cost:
         environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
         if "TARAZU_DATA" in environment:
             environment["TARAZU_DATA"] = str(Path(environment["TARAZU_DATA"]).resolve())
@@ -40,7 +46,8 @@ class Clone:
             if status:
                 log.seek(0)
                 sys.exit(f"{command} failed:\n{log.read().decode()}")
-        return time.perf_counter() - start, usage.ru_maxrss / 2**20
+        seconds = time.perf_counter() - start
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20)
 
     def edit(self, name: str, old: str, new: str) -> None:
         text = (self.path / name).read_text()
@@ -87,4 +94,6 @@ class Clone:
 def fresh_clone() -> Iterator[Clone]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", REPOSITORY, folder], check=True)
-        yield Clone(Path(folder))
+        clone = Clone(Path(folder))
+        clone.run("python", "-m", "compileall", "src")  # as `make setup` does
+        yield clone

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import corpora
 import numpy as np
-from clone import Clone, fresh_clone
+from clone import Clone, Cost, fresh_clone
 
 from tarazu.study.params import parse_yaml
 
@@ -34,15 +34,16 @@ def write_spliced(path: Path, copies: int) -> None:
             print(json.dumps({"text": text, "label": label}, ensure_ascii=False), file=file)
 
 
-def measure(clone: Clone, corpus: Path) -> dict[str, tuple[float, float]]:
+def measure(clone: Clone, corpus: Path) -> dict[str, Cost]:
     clone.choose(corpus, "large")
     sweep = parse_yaml((clone.path / "params.yaml").read_bytes(), "params.yaml")["classifiers"]
     stages = ["ingest", "split_news", "preprocess", "bag_of_words"]
     stages += [f"classify {name}" for name in sweep]
     stages += ["select", "check_labels", "report_news", "report_page"]
     costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
-    _, memory = clone.run("python", "-c", FIT, corpus)
-    return costs | {"NewsClassifier.fit": (float((clone.path / "seconds").read_text()), memory)}
+    fit = clone.run("python", "-c", FIT, corpus)
+    seconds = float((clone.path / "seconds").read_text())
+    return costs | {"NewsClassifier.fit": fit._replace(seconds=seconds)}
 
 
 def main(copies: int = 10) -> None:
@@ -50,8 +51,8 @@ def main(copies: int = 10) -> None:
         write_spliced(spliced := Path(folder, "spliced.jsonl"), copies)
         small, large = measure(one, corpora.path("isna")), measure(other, spliced)
     print(f"| Work | ISNA | {copies} times ISNA | Growth | Peak memory |\n" + "| --- " * 5 + "|")
-    for work, (seconds, memory) in large.items():
-        base = small[work][0]
+    for work, (seconds, _, memory) in large.items():
+        base = small[work].seconds
         times = f"{base:.1f} s | {seconds:.1f} s | {seconds / base:.1f}x"
         print(f"| `{work}` | {times} | {memory:.1f} GiB |")
 

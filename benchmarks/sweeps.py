@@ -11,7 +11,7 @@ from tarazu.study.params import parse_yaml
 
 
 def main(sweep: str, *names: str) -> None:
-    print("| Corpus | Stage | Validation accuracy | Accuracy | Macro-F1 | Log loss | Seconds |")
+    print("| Corpus | Stage | Validation accuracy | Accuracy | Macro-F1 | Log loss | CPU seconds |")
     print("| --- " * 7 + "|")
     for name in names:
         with fresh_clone() as clone:
@@ -23,7 +23,7 @@ def main(sweep: str, *names: str) -> None:
             stages += [f"features {key}" for key in reads["features"]]
             stages += [f"classify {key}" for key in reads["classifiers"]]
             stages += ["select", "report_news"]
-            seconds = {s: clone.run("python", "src/run.py", *s.split())[0] for s in stages}
+            seconds = {s: clone.run("python", "src/run.py", *s.split()).cpu_seconds for s in stages}
             figures = json.loads((clone.path / paths.DETAILS).read_text())["classifiers"]
         for stage, duration in seconds.items():
             cells = [""] * 4
