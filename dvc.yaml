@@ -35,7 +35,7 @@ stages:
       - src/tarazu/rows
       - src/tarazu/runtime
       - src/tarazu/study
-    params: [seed, split.validation, split.test]
+    params: [seed, split.validation, split.test, table]
     outs: [data/interim/table_split.safetensors]
   train_svc:
     cmd: python src/run.py train_svc
@@ -169,7 +169,10 @@ stages:
       - src/tarazu/runtime
       - src/tarazu/study
     params: [bag_of_words]
-    outs: [data/interim/features/bag_of_words.safetensors, data/interim/features/words.safetensors]
+    outs:
+      - data/interim/features/bag_of_words.safetensors
+      - data/interim/features/words.safetensors
+      - data/interim/features/plain_words.safetensors
   embed:
     foreach: ${_stamp.reads.encoders}
     do:
@@ -218,7 +221,7 @@ stages:
         - src/tarazu/text
         - src/tarazu/runtime
         - src/tarazu/study
-      params: [seed, calibration, corpus.path, "classifiers.${key}"]
+      params: [seed, calibration, corpus.path, corpus.text, "classifiers.${key}"]
       outs: ["data/models/news/${key}"]
       plots:
         - reports/news/predictions/${key}.csv: {cache: false, template: confusion, x: predicted, y: label}

@@ -1,5 +1,3 @@
-seed: 0
-features: {}
 split:
   validation: 0.2
   test: 0.2
@@ -96,7 +94,7 @@ classifiers:
     regularization: 1.0
   tfidf_svm:
     _target_: sklearn.svm.LinearSVC
-    _input_: words
+    _input_: plain_words
     _tfidf_: true
     C: 1.0
 report:
@@ -104,9 +102,11 @@ report:
   examples: 15
 compute:
   backend: local
+seed: 0
+features: {}
 _stamp:
-  conf: h8eb1a76c9e51
-  values: he23f94fca59c
+  conf: hc38282b925ae
+  values: h77b16136ae86
   overridden: false
   reads:
     table: data/config.checked
@@ -157,5 +157,5 @@ _stamp:
         features: data/interim/features/tokens.safetensors
         code: src/tarazu/stack
       tfidf_svm:
-        features: data/interim/features/words.safetensors
+        features: data/interim/features/plain_words.safetensors
         code: data/config.checked

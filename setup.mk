@@ -3,6 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 # uv is about ten times faster than pip. Every stage is a new process, so compile bytecode now.
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode --python .venv
+PYTHONS := python3.12 python3.13 python3 "$$(uv python find 2>/dev/null)"
 SUITABLE := import sys, ensurepip; sys.exit(sys.version_info[:2] not in ((3, 12), (3, 13)))
 
 .PHONY: repro setup extras
@@ -15,7 +16,7 @@ setup: .venv/.core ## Build .venv
 extras: .venv/.extras ## Add word vectors, networks, the encoder and dask (several GB)
 
 .venv/bin/uv:
-	@for python in $(PYTHON) python3.12 python3.13 python3 "$$(uv python find 2>/dev/null)"; do \
+	@for python in $(if $(PYTHON),"$(PYTHON)",$(PYTHONS)); do \
 	    "$$python" -c '$(SUITABLE)' 2>/dev/null && exec "$$python" -m venv .venv; \
 	done; \
 	echo "tarazu needs Python 3.12 or 3.13 with its venv module. Install one, for example with"; \

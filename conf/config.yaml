@@ -1,6 +1,5 @@
 # The source of every setting. params.yaml is composed from this folder: see docs/configuration.md.
 defaults:
-  - _self_
   - split: default
   # The svm study
   - table: synthetic # synthetic | file
@@ -14,6 +13,7 @@ defaults:
   - sweep: default # default | original | large | neural
   - report: default
   - compute: local # local | dask
+  - _self_ # last, so that a value set below overrules its group
 
 seed: 0
 

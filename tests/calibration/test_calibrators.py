@@ -67,7 +67,7 @@ def test_one_vs_rest_methods_agree_with_scikit_learn(classes, scale):
         np.testing.assert_allclose(calibrated(method, scores, y), expected, atol=error)
 
 
-@pytest.mark.parametrize("method", FITTED)
+@pytest.mark.parametrize("method", ["platt", "isotonic", "temperature", "matrix"])
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e5, 1e10])
 def test_recovers_the_truth_from_any_scale_and_row_offset(method, scale):
     scores, y = sample(4000)

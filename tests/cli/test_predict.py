@@ -37,7 +37,7 @@ def test_it_gives_the_pipelines_predictions_in_input_order(reproduced, sample, n
 
 
 def test_standard_input_with_top_classes_and_words(reproduced):
-    rows = "\n".join(json.dumps({"text": text}) for text in (FOOTBALL, ""))
+    rows = "\n".join(json.dumps({"text": text}) for text in (FOOTBALL, "<p>&nbsp;</p>"))
     done = reproduced.run("tarazu", "predict", "--top", 2, "--explain", input=rows)
     football, empty = map(json.loads, done.stdout.splitlines())
     assert football["top"][0] == {"label": "ورزشی", "probability": football["probability"]}
@@ -77,6 +77,7 @@ def test_csv_opens_in_excel_and_holds_no_formula(reproduced, tmp_path):
         ([SAMPLE, "--accuracy", "0.999"], "cannot show an accuracy"),
         ([SAMPLE, "--text", "headline"], "headline"),
         ([SAMPLE, "-o", SAMPLE], "would change"),
+        ([SAMPLE, "-o", "labels.xlsx"], "end it in .csv"),
     ],
 )
 def test_bad_input_gets_a_short_error(reproduced, arguments, cause):

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import binomtest
 
+from tarazu.comparison import resampling
 from tarazu.comparison.matching import match
 from tarazu.comparison.paired import Verdict, compare, holm, intervals, mcnemar
-from tarazu.evaluation import metrics, resampling
+from tarazu.evaluation import metrics
 from tarazu.evaluation.predictions import Predictions
 
 EVEN, RARE = [1] * 7, [40, 25, 15, 8, 4, 2, 1, 1, 1, 1]

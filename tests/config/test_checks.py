@@ -63,6 +63,9 @@ def test_every_option_composes_into_valid_settings(option):
         ("+bag_of_words.field_weights.titel=1", r"field_weights\.titel .*did you mean title"),
         ("classifiers.own_nb.smoothing=0", r"classifiers\.own_nb\.smoothing: "),
         ("classifiers.stack.regularization=0", r"classifiers\.stack\.regularization: "),
+        ("classifiers.stack._input_=words", r"stack\._input_ is 'words', but .* only \['tokens'\]"),
+        ("classifiers.own_nb._input_=tokens", r"classifiers\.own_nb\._input_ is 'tokens'"),
+        ("+classifiers.own_nb.source=x", r"classifiers\.own_nb\.source is not a setting"),
         ("classifiers.linear_svc.kernel=cubic", r"classifiers\.linear_svc\.kernel: "),
         ("+classifiers.own_logistic.max_itr=1", r"own_logistic\.max_itr .*did you mean max_iter"),
         ("classifiers.own_nb._target_=sklearn.Nothing", r"own_nb\._target_: .*cannot be imported"),
@@ -102,7 +105,22 @@ def test_broken_yaml_names_its_file():
         compose_conf()
 
 
+@pytest.mark.parametrize("override", ["cnn._input_=words", "mlp._input_=tokens"])
+def test_a_network_is_refused_the_wrong_kind_of_input(override, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda module: True)
+    with pytest.raises(InputError, match="can read only"):
+        check_settings(compose_conf("sweep=neural", f"++classifiers.{override}"), locked={})
+
+
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
     with pytest.raises(InputError, match="make extras"):
         check_settings(compose_conf("sweep=neural"), locked={})
+
+
+def test_a_value_in_the_top_file_is_never_ignored():
+    top = Path("conf/config.yaml")
+    top.write_text(top.read_text() + "svc: {C: 5}\ncorpus: asriran\n")
+    assert compose_conf()["svc"]["C"] == 5
+    with pytest.raises(InputError, match="corpus is 'asriran'"):
+        check_settings(compose_conf(), locked={})

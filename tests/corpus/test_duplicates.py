@@ -26,7 +26,7 @@ def test_groups_equal_those_of_comparing_every_pair(monkeypatch):
     rng = np.random.default_rng(0)
     texts = random_texts(60, rng)
     texts += [["new", *text[:70], "ending"] for text in texts[:20]]
-    texts += [first[:25] + second[25:][:25] for first, second in pairwise(texts[20:40])]
+    texts += [["other", *first[:25], *second[25:50]] for first, second in pairwise(texts[20:40])]
     pairs = [set(pairwise(["", *text])) for text in texts]
     linked = np.zeros((len(texts), len(texts)))
     for a, b in combinations(range(len(texts)), 2):
@@ -50,8 +50,23 @@ def test_the_order_of_rows_does_not_matter(sample):
 
 
 def test_thousands_of_near_copies_cost_no_more_comparisons_than_rows(monkeypatch):
-    compared, exact = [], duplicates._jaccard
-    monkeypatch.setattr(duplicates, "_jaccard", lambda *a: compared.append(1) or exact(*a))
+    compared, exact = [], duplicates._alike
+    monkeypatch.setattr(duplicates, "_alike", lambda *a: compared.append(1) or exact(*a))
     text = " ".join(random_texts(1, np.random.default_rng(1))[0])
     assert groups_of([f"{text} copy{n}" for n in range(3000)]).max() == 0
     assert len(compared) < 3000
+
+
+def test_a_shared_footer_makes_no_duplicates_and_hides_none(sample):
+    footer = " ".join(random_texts(1, np.random.default_rng(2))[0] * 2)
+    texts = [f"{row['body']} {footer}" for row in sample]
+    groups = groups_of([*texts, f"فوری {texts[0]}"])
+    assert (groups.max() + 1, groups[-1]) == (len(texts), groups[0])
+
+
+def test_a_shortened_reprint_joins_its_source_but_a_shared_opening_does_not():
+    source, other = random_texts(2, np.random.default_rng(3))
+    groups = groups_of(map(" ".join, [source, source[:25]]))
+    assert groups[0] == groups[1]
+    groups = groups_of(map(" ".join, [source, source[:25] + other[:55]]))
+    assert groups[0] != groups[1]

@@ -112,3 +112,14 @@ def test_among_equals_a_given_run_is_seldom_called_worse():
             scored.append((Entry(name, None, {}, Standing.NO_PREDICTIONS), run))
         called_worse += [e.standing for e in _ranked(scored, "log_loss")].count(Standing.WORSE)
     assert called_worse <= 0.05 * 40 * 6
+
+
+def test_equally_good_runs_are_seldom_told_apart():
+    rng, ids, false_claims = np.random.default_rng(0), np.arange(60), 0
+    for _ in range(150):
+        y = rng.integers(2, size=len(ids))
+        seen = np.eye(2)[y] + rng.normal(size=(8, len(ids), 2))
+        runs = [Predictions(ids, ids, ["validation"] * 60, y, p, "ab") for p in softmax(seen, 2)]
+        scored = [(Entry("run", "", {}, Standing.TIED), Run("svc", rows)) for rows in runs]
+        false_claims += any(run.standing == Standing.WORSE for run in _ranked(scored, "log_loss"))
+    assert false_claims <= 0.05 * 150

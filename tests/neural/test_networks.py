@@ -96,11 +96,6 @@ def test_divergence_names_the_setting_to_change(needs, vectors, documents, y):
         CNN(learning_rate=1e30).fit(vectors.transform(documents), y)
 
 
-def test_the_wrong_kind_of_rows_names_the_setting(network, documents, y):
-    with pytest.raises(InputError, match="Set its _input_"):
-        clone(network).fit(documents, y)
-
-
 def test_weights_that_do_not_fit_are_refused(fitted, rows_of):
     with pytest.raises(InputError, match="do not fit"):
         replace(fitted.head_, weights={}).scores(rows_of([""]))

@@ -62,7 +62,7 @@ def test_any_container_gives_the_same_model(model, box):
 DAYS = [datetime.date(2020, 1, 2), datetime.date(2020, 1, 1)]
 
 
-@pytest.mark.parametrize("labels", [[10, -2], [True, False], [2.5, 1.0], ["NA", "007"], DAYS])
+@pytest.mark.parametrize("labels", [[10, -2], [True, False], [5.0, 1.0], ["NA", "007"], DAYS])
 def test_two_rows_are_learnt_and_labels_keep_their_type(labels, tmp_path):
     texts = [TOPICS["sport"], TOPICS["health"]]
     model = NewsClassifier().fit(texts, labels)
@@ -154,3 +154,9 @@ def test_held_out_figures_on_real_sentences(corpora):
     y = np.searchsorted(model.classes_, corpus["label"])
     assert accuracy(y, model.held_out_probabilities_) > 0.77
     assert log_loss(y, model.held_out_probabilities_) < 0.65
+
+
+@pytest.mark.parametrize("labels", [[1, "1", "b"], [0.1, 0.25, 0.7], [["a"], ["a", "b"], []]])
+def test_labels_that_are_not_classes_are_refused(labels):
+    with pytest.raises(InputError, match="labels"):
+        NewsClassifier().fit(["یک", "دو", "سه"], labels)

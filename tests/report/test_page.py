@@ -8,7 +8,7 @@ import pytest
 
 pytestmark = pytest.mark.pipeline
 SCRIPT = "<script>document.title = 'run'</script>"
-LABELS = [SCRIPT, "a | b", r"$\nothing{x}$", "=1+1", "ورزشی", "فناوری و IT", "و" * 200]
+LABELS = [SCRIPT, "a | b", r"$\nothing{x}$", "=1+1", "ورزشی", "فناوری و IT", "واژه" * 30]
 
 
 def test_the_page_opens_offline_on_a_phone_and_text_stays_text(study, sample):

@@ -1,4 +1,5 @@
 import csv
+import os
 
 import pytest
 from hypothesis import given
@@ -34,3 +35,13 @@ def test_csv_keeps_numbers_and_awkward_text(tmp_path):
     write_csv(tmp_path / "out.csv", [["=1+1", -2, "a\rb", 'c,"\n']])
     with (tmp_path / "out.csv").open(newline="") as file:
         assert list(csv.reader(file)) == [["'=1+1", "-2", "a\rb", 'c,"\n']]
+
+
+def test_a_link_and_a_pipe_are_written_through(tmp_path):
+    (tmp_path / "link").symlink_to("target")
+    write_text(tmp_path / "link", "text")
+    assert (tmp_path / "target").read_text() == "text"
+    os.mkfifo(tmp_path / "pipe")
+    with replacing(tmp_path / "pipe") as written:
+        assert written.is_fifo()
+    assert (tmp_path / "pipe").is_fifo()

@@ -247,7 +247,7 @@ def test_too_many_classes_are_refused():
         Stack().fit(encode(body=["a"] * 1001), np.arange(1001))
 
 
-def test_importing_the_stack_is_light():
-    code = "import sys, tarazu.stack.classifier; print(*sys.modules)"
+def test_importing_a_trained_stack_is_light():
+    code = "import sys, tarazu.stack.head; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "hazm", "pandas", "scipy.optimize", "scipy.stats"} & set(loaded)

@@ -31,6 +31,10 @@ def test_add_run_push_and_pull_leave_nothing_to_rerun(study, sample, tmp_path):
     study.run("dvc", "push")
     assert SECRET in (study.path / "reports/index.html").read_text()
     assert not is_in_git(study, SECRET)
+    # The body's column has no usual name, so only the model can know to read it.
+    named = study.run("tarazu", "predict", ARCHIVE, "--text", "تیتر", "--text", "شرح من").stdout
+    assert study.run("tarazu", "predict", ARCHIVE).stdout == named
+    assert "ورزشی" in study.run("tarazu", "predict", input="مربی تیم فوتبال در لیگ").stdout
 
     study.git("clone", "--quiet", ".", tmp_path / "colleague")
     study.path = tmp_path / "colleague"
@@ -55,3 +59,11 @@ def test_a_copy_that_lacks_the_corpus_says_why(checkout, sample):
     write_archive(checkout.path / "data/raw/corpus.jsonl", sample)
     done = checkout.run("dvc", "exp", "run", "--temp", "-S", "corpus=file", check=False)
     assert "`dvc add` the file, or give its absolute path" in done.stderr
+
+
+def test_a_staged_corpus_is_refused(checkout, sample):
+    write_archive(checkout.path / "archive.csv", sample)
+    checkout.git("add", "archive.csv")
+    command = "dvc", "exp", "run", "-S", "corpus=file", "-S", "corpus.path=archive.csv"
+    assert "archive.csv is staged in git" in checkout.run(*command, check=False).stderr
+    assert "archive.csv" not in checkout.git("log", "--all", "--name-only")

@@ -10,6 +10,8 @@ import time
 import numpy as np
 import pytest
 
+import tarazu
+
 pytestmark = pytest.mark.pipeline
 
 
@@ -106,3 +108,10 @@ def test_a_public_corpus_runs_from_the_download_folder(study, corpora, name, cla
     assert "The corpus changes" in study.run(*command, env={"TARAZU_DATA": str(corpora)}).stderr
     assert len(study.json("reports/news/audit.json")["classes"]) == classes
     assert study.json("reports/news/metrics.json")["best"]["test"]["accuracy"] > least
+
+
+def test_the_default_winner_stays_unsure_of_text_that_says_nothing(checkout):
+    checkout.repro("classify@stack")
+    model = tarazu.load(checkout.path / "data/models/news/stack/model.tarazu")
+    assert model.predict_proba([""]).max() < 0.3
+    assert model.predict_proba(["سلام", "404 Not Found"]).max() < 0.6

@@ -21,6 +21,7 @@ _FITS: dict[str, Callable[[Floats, Ints], Scaling]] = {
     "isotonic": IsotonicScaling.fit,
     "temperature": TemperatureScaling.fit,
     "matrix": MatrixScaling.fit,
+    "untempered_matrix": MatrixScaling.fit_untempered,
 }
 METHODS = ("none", *_FITS)
 

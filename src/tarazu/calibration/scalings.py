@@ -49,6 +49,15 @@ class MatrixScaling:
         lead = float(np.median(leads[leads > 0])) if leads.any() else 1.0
         every = 1 + len(y) // _ROWS_FOR_TEMPERING
         weights = fit_positive_view_weights(_gap_views(gaps[::every], lead), y[::every])
+        return cls._after_tempering(gaps, y, lead, weights)
+
+    @classmethod
+    def fit_untempered(cls, gaps: Floats, y: Ints) -> Self:
+        """For log-probabilities that are calibrated already, whose small gaps mean real doubt."""
+        return cls._after_tempering(gaps, y, 1.0, np.array([1.0, 0, 0]))
+
+    @classmethod
+    def _after_tempering(cls, gaps: Floats, y: Ints, lead: float, weights: Floats) -> Self:
         # n rows cannot vouch for less, and a lower log probability would swamp the map.
         least = 1 / gaps.size
         return cls(lead, weights, least, *fit_matrix(_tempered(gaps, lead, weights, least), y))

@@ -40,6 +40,6 @@ def main() -> None:
     start_quickly()
     try:
         app(prog_name="tarazu")
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"ERROR: {error}", file=sys.stderr)
         sys.exit(2)

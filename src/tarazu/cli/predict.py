@@ -1,6 +1,7 @@
 """`tarazu predict`."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,10 @@ from tarazu.study.root import study_root
 
 if TYPE_CHECKING:
     from tarazu.prediction.labelling import Labeller, Result
+
+# Batches labelled at once. Each holds up to about 8 MB of text.
+LOCAL_BATCHES, CLUSTER_BATCHES = 8, 32
+NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".tsv")
 
 
 def predict(
@@ -42,6 +47,9 @@ def predict(
     from_stdin, model = file == Path("-"), model or _winner()
     if from_stdin and sys.stdin.isatty():
         raise InputError("Name a file of articles, or pipe them in.")
+    output = None if output == Path("-") else output
+    if output and output.suffix.lower() in NOT_WRITTEN:
+        raise InputError(f"{output}: results are JSON Lines or CSV. For Excel, end it in .csv.")
     for source in (file, model):
         if output and output.resolve().is_relative_to(source.resolve()):
             raise InputError(f"{output}: writing there would change {source}. Choose another name.")
@@ -51,9 +59,14 @@ def predict(
     print(f"Labelling with {trained.name}, trained on {trained.trained_on}.", file=sys.stderr)
 
     as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
-    batches = stream_articles(sys.stdin.buffer if from_stdin else file, text)
+    batches = stream_articles(sys.stdin.buffer if from_stdin else file, text, trained.text_columns)
+    if (first := next(batches, None)) is None:
+        print("There are no rows below the header, so nothing to label.", file=sys.stderr)
+    else:
+        batches = chain([first], batches)
+    at_once = CLUSTER_BATCHES if scheduler else min(os.cpu_count() or 1, LOCAL_BATCHES)
     with computing_on(scheduler), _opened(output) as out:
-        results: Iterable[Result] = labeller.stream(batches)
+        results: Iterable[Result] = labeller.stream(batches, at_once)
         if output or not sys.stdout.isatty():  # a bar would tangle with results on the screen
             results = progress(results, "Labelling")
         if as_csv:

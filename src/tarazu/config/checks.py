@@ -1,6 +1,7 @@
 """Everything that can be known to be wrong before a stage runs."""
 
 import inspect
+from pathlib import Path
 from typing import Any
 
 from tarazu.config.data_files import refuse_files_bound_for_git, refuse_missing_files
@@ -17,11 +18,17 @@ from tarazu.study.targets import (
     arguments_of,
     build,
     find_target,
+    maker_of,
     parts_of,
 )
 
-COUNTS = ("bag_of_words", "words")
-BUILT_IN_INPUTS = (*COUNTS, "tokens")
+# What each input holds. A classifier says which it takes by `reads`, and by default takes counts.
+BUILT_IN_INPUTS = {
+    "bag_of_words": "counts",
+    "words": "counts",
+    "plain_words": "counts",
+    "tokens": "documents",
+}
 
 
 def check_settings(settings: Params, locked: Stages) -> None:
@@ -30,15 +37,17 @@ def check_settings(settings: Params, locked: Stages) -> None:
     check_schema(settings)
     refuse_missing_files(settings)
     refuse_files_bound_for_git(settings)
+    inputs = dict(BUILT_IN_INPUTS)
     for name, entry in settings["features"].items():
         if name in BUILT_IN_INPUTS:
             raise InputError(f"features.{name}: the pipeline makes features of that name itself.")
-        _check_target(f"features.{name}", entry)
+        _check_target(f"features.{name}", maker_of(entry))
+        inputs[name] = "documents" if Path(entry["source"]) == paths.CORPUS else "vectors"
     for name, entry in settings["classifiers"].items():
-        _check_input(f"classifiers.{name}", entry, [*BUILT_IN_INPUTS, *settings["features"]])
+        _check_input(f"classifiers.{name}", entry, list(inputs))
         # Building one takes a slow import. One that has run is right, unless it needs an extra.
         if not has_run(locked, name, entry) or entry["_target_"].startswith("tarazu.neural."):
-            _check_classifier(f"classifiers.{name}", entry)
+            _check_classifier(f"classifiers.{name}", entry, inputs)
     with computing_on(settings["compute"].get("address")) as cluster:
         if cluster:
             cluster.connect()
@@ -47,17 +56,19 @@ def check_settings(settings: Params, locked: Stages) -> None:
 def _check_input(key: str, entry: Params, inputs: list[str]) -> None:
     reads = entry.get("_input_", DEFAULT_INPUT)
     if reads not in inputs:
-        raise InputError(f"{key}._input_ is {reads!r}, but should be one of {', '.join(inputs)}.")
-    if entry.get("_tfidf_") and reads not in COUNTS:
-        raise InputError(f"{key}._tfidf_ needs counts: set _input_ to {' or '.join(COUNTS)}.")
+        raise InputError(f"{key}._input_ is {reads!r}, but it can read only {inputs}.")
 
 
-def _check_classifier(key: str, entry: Params) -> None:
+def _check_classifier(key: str, entry: Params, inputs: dict[str, str]) -> None:
     from sklearn.base import BaseEstimator, is_classifier
 
     estimator = _check_target(key, entry)
     if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
         raise InputError(f"{key}._target_: {entry['_target_']} is not a scikit-learn classifier.")
+    reads = getattr(estimator, "reads", "counts")
+    _check_input(key, entry, [name for name in inputs if inputs[name] == reads])
+    if entry.get("_tfidf_") and reads != "counts":
+        raise InputError(f"{key}._tfidf_ needs counts, and this classifier reads {reads}.")
     for part in parts_of(estimator):
         if hasattr(part, "_parameter_constraints"):
             try:

@@ -13,7 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from tarazu.config.data_files import refuse_files_bound_for_git
-from tarazu.config.stamp import STAMP, differing_keys, edited_by_hand, make_stamp
+from tarazu.config.stamp import STAMP, differing_keys, edited_by_hand, make_stamp, section
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.files import write_text
 from tarazu.study import paths
@@ -46,6 +46,9 @@ def compose_conf(*overrides: str) -> Params:
     try:
         with hydra.initialize_config_dir(str(paths.CONF.resolve()), version_base=None):
             return _settings(hydra.compose("config", list(overrides)))
+    except UnicodeDecodeError as error:
+        start = error.object[:40].decode(errors="replace")
+        raise InputError(f"conf/: save the file that starts {start!r} as UTF-8.") from error
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
         cause = str(error).partition("\nConfig search path")[0].strip()
         raise InputError(f"conf/ cannot be composed: {cause}") from error
@@ -63,7 +66,7 @@ def reset_params() -> None:
 
 def announce_corpus(before: Params, after: Params) -> None:
     """Each experiment forgets the last one's `-S`, which would swap the model unnoticed."""
-    old, new = (params.get("corpus", {}).get("path") for params in (before, after))
+    old, new = (section(params, "corpus").get("path") for params in (before, after))
     if old and old != new:
         print(f"The corpus changes from {old} to {new}, and the models with it.", file=sys.stderr)
 
@@ -88,6 +91,6 @@ def _stamp_experiment(settings: Params) -> dict[str, Any]:
             f" conf/ in {name_keys(lost)}. Move the edit into conf/, run it with `dvc repro`, or"
             " drop it with `tarazu compose`."
         )
-    refuse_files_bound_for_git(settings)
+    refuse_files_bound_for_git(settings, staged_too=True)
     announce_corpus(current, settings)
     return make_stamp(settings, overridden=bool(differing_keys(settings, plain)))

@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+from tarazu.config.stamp import section
 from tarazu.runtime.errors import InputError
 from tarazu.study import paths
 from tarazu.study.params import Params
@@ -31,27 +32,25 @@ def refuse_missing_files(settings: Params) -> None:
         raise InputError(f"{key}: {path} does not exist. {way_out}")
 
 
-def refuse_files_bound_for_git(settings: Params) -> None:
+def refuse_files_bound_for_git(settings: Params, staged_too: bool = False) -> None:
     """`dvc exp run` commits each dependency that git does not ignore to the experiment's ref."""
     for group in ("corpus", "table"):
-        path = settings.get(group, {}).get("path")
+        path = section(settings, group).get("path")
         if not isinstance(path, str) or not Path(path).exists():
             continue
-        # Outside the repository git fails and lists nothing, which is the right answer.
-        untracked = subprocess.run(
-            [
-                "git",
-                "--literal-pathspecs",
-                "ls-files",
-                "--others",
-                "--exclude-standard",
-                "--",
-                path,
-            ],
-            capture_output=True,
-        )
-        if untracked.stdout:
+        if _git_lists(path, "ls-files", "--others", "--exclude-standard"):
             raise InputError(
                 f"{group}.path: git does not ignore {path}, so an experiment would commit it."
                 " Track it with `dvc add`, or move it into data/raw."
             )
+        if staged_too and _git_lists(path, "diff", "--cached", "--name-only", "--diff-filter=A"):
+            raise InputError(
+                f"{group}.path: {path} is staged in git, so an experiment would commit it. Take it"
+                " out with `git rm -r --cached`, and track it with `dvc add`."
+            )
+
+
+def _git_lists(path: str, *command: str) -> bool:
+    """Outside the repository git fails and lists nothing, which is the right answer."""
+    arguments = ["git", "--literal-pathspecs", *command, "--", path]
+    return bool(subprocess.run(arguments, capture_output=True).stdout)

@@ -46,18 +46,18 @@ def files_read(settings: Params) -> dict[str, Any]:
 
     Where there is nothing to read, the marker of the `config` stage stands in.
     """
-    nothing, features = paths.CONFIG_CHECKED.as_posix(), _section(settings, "features")
-    sources = {name: _section(features, name).get("source") or nothing for name in features}
+    nothing, features = paths.CONFIG_CHECKED.as_posix(), section(settings, "features")
+    sources = {name: section(features, name).get("source") or nothing for name in features}
     encoders = [name for name in sources if sources[name] == paths.CORPUS.as_posix()]
     return {
-        "table": _section(settings, "table").get("path") or nothing,
-        "stop_words": _section(settings, "preprocess").get("stop_words_file") or nothing,
+        "table": section(settings, "table").get("path") or nothing,
+        "stop_words": section(settings, "preprocess").get("stop_words_file") or nothing,
         "encoders": encoders,
         "features": sources | {name: paths.embeddings(name).as_posix() for name in encoders},
-        "sweep": sorted(map(str, _section(settings, "classifiers"))),
+        "sweep": sorted(map(str, section(settings, "classifiers"))),
         "classifiers": {
-            name: _classifier_reads(_section(settings["classifiers"], name), nothing)
-            for name in _section(settings, "classifiers")
+            name: _classifier_reads(section(settings["classifiers"], name), nothing)
+            for name in section(settings, "classifiers")
         },
     }
 
@@ -73,7 +73,7 @@ def _classifier_reads(classifier: Params, nothing: str) -> dict[str, str]:
     return {"features": features.as_posix(), "code": found[0].as_posix() if found else nothing}
 
 
-def _section(settings: Params, key: str) -> Params:
+def section(settings: Params, key: str) -> Params:
     """Settings are stamped before they are checked, so a section may be anything."""
     return settings[key] if isinstance(settings.get(key), dict) else {}
 

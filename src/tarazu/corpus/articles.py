@@ -12,17 +12,24 @@ from tarazu.text.clean import split_words
 from tarazu.text.documents import FIELDS
 
 
-def identify_articles(rows: pa.Table, similarity: float) -> tuple[pa.Table, Labels]:
+def identify_articles(rows: pa.Table, similarity: float) -> tuple[pa.Table, Labels, list[str]]:
     """Give each row an id and a duplicate group, and part the labels from the text.
 
-    Both come from the cleaned words alone, so no preprocessing setting moves a row.
+    Both come from the cleaned words alone, so no preprocessing setting moves a row. Rows with no
+    word, such as a bare picture, are left out, and their places come last.
     """
     fields = [name for name in FIELDS if name in rows.column_names]
     prose = [rows[name] for name in fields if name != "tags" or len(fields) == 1]
-    joined = pc.binary_join_element_wise(*prose, strings_of(["\n"])[0])
-    texts = HashedTexts.of(*split_words(joined))
-    classes, y = np.unique(np.array(rows["label"].to_pylist(), object), return_inverse=True)
-    order, ids = order_and_ids(texts.hashes(), y)
-    articles = rows.select(["row", *fields]).take(arrow_of(order))
-    articles = articles.add_column(0, "id", strings_of(spell_ids(ids)))
-    return articles, Labels(ids, group_texts(texts, similarity)[order], y[order], tuple(classes))
+    words, ids, offsets = split_words(pc.binary_join_element_wise(*prose, strings_of(["\n"])[0]))
+    kept, wordless = np.flatnonzero(np.diff(offsets)), np.flatnonzero(np.diff(offsets) == 0)
+    texts = HashedTexts.of(words, ids, np.unique(offsets))
+
+    names = np.array(rows["label"].to_pylist(), object)[kept]
+    classes, y = np.unique(names, return_inverse=True)
+    order, row_ids = order_and_ids(texts.hashes(), y)
+    articles = rows.select(["row", *fields]).take(arrow_of(kept[order]))
+    return (
+        articles.add_column(0, "id", strings_of(spell_ids(row_ids))),
+        Labels(row_ids, group_texts(texts, similarity)[order], y[order], tuple(classes)),
+        rows["row"].take(arrow_of(wordless)).to_pylist(),
+    )

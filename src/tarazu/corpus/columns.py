@@ -90,6 +90,8 @@ class Columns:
                 raise InputError(f"{self.source}: {setting} takes one column, not several.")
             return chosen[0]
         free = [name for name in self.names if name not in taken]
+        candidates = [name for name in free if last_key(name) in LABEL_NAMES]
+        free = list(filter(self._has_values, candidates)) or candidates
         return self.obvious(LABEL_NAMES, free, setting) or self.obvious(
             LABEL_NAMES, self._nested(self.names), setting
         )
@@ -144,8 +146,10 @@ class Columns:
         return list(dotted)
 
     def _dotted(self, name: str) -> str | None:
-        cells = (cell for batch in self._batches for cell in column(batch, name))
-        return name if "." in name and any(cell is not None for cell in cells) else None
+        return name if "." in name and self._has_values(name, nothing=(None,)) else None
+
+    def _has_values(self, name: str, nothing: tuple[object, ...] = (None, "")) -> bool:
+        return any(cell not in nothing for batch in self._batches for cell in column(batch, name))
 
 
 def last_key(name: str) -> str:

@@ -1,24 +1,31 @@
 """Exact and near-duplicate articles, found in near-linear time.
 
-Two articles are near-duplicates when their sets of adjacent word pairs have a Jaccard similarity
-of at least `similarity`. MinHash bands propose candidates, and the exact similarity decides.
+An article is the set of its adjacent word pairs. Two are near-duplicates when those sets have a
+Jaccard similarity of at least `similarity`, or when they open alike and one holds nearly all of the
+other. MinHash bands and the openings propose candidates, and the exact sets decide.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.rows.identity import content_hashes, scramble
-from tarazu.runtime.arrays import Ints
+from tarazu.runtime.arrays import Ints, Mask
 from tarazu.runtime.parallel import run_jobs
+from tarazu.text.documents import offsets_of, ranges, select, shards
 
-# A pair at similarity 0.5 shares a band 96% of the time, and one at 0.7 all but always.
 BANDS, BAND_WIDTH = 24, 3
 # Two standard deviations of a signature's estimate of the similarity.
 ESTIMATE_MARGIN = 0.12
+# A shortened reprint shares this many opening pairs with its source, and this much of itself.
+OPENING, CONTAINED = 20, 0.9
+# A pair in this share of the texts is a site's footer or a turn of phrase, and is left out.
+BOILERPLATE_SHARE, BOILERPLATE_TEXTS, TEXTS_SAMPLED = 0.05, 10, 1000
 SHARD_WORDS = 250_000
+_FILTER_BITS = 22
 _MULTIPLIERS = scramble(np.arange(1, BANDS * BAND_WIDTH + 1, dtype=np.uint64)).astype(np.uint32) | 1
 
 
@@ -31,14 +38,18 @@ class HashedTexts:
     offsets: Ints
 
     @classmethod
-    def of(cls, words: pa.Array, ids: Ints, offsets: Ints) -> "HashedTexts":
+    def of(cls, words: pa.Array, ids: Ints, offsets: Ints) -> Self:
         return cls(content_hashes(word.encode() for word in words.to_pylist()), ids, offsets)
 
-    def text(self, row: int) -> Ints:
-        return self.word_hashes[self.ids[self.offsets[row] : self.offsets[row + 1]]]
-
     def hashes(self) -> Ints:
-        return content_hashes(self.text(row).data for row in range(len(self.offsets) - 1))
+        texts = np.split(self.ids, self.offsets[1:])[:-1]
+        return content_hashes(self.word_hashes[ids].data for ids in texts)
+
+    def words(self, rows: Ints) -> tuple[Ints, Ints]:
+        """These texts' word hashes as uint32, end to end, and their bounds."""
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        ids = self.ids[ranges(self.offsets[rows], lengths)]
+        return self.word_hashes[ids].astype(np.uint32), offsets_of(lengths)
 
 
 def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: float = 0.5) -> Ints:
@@ -49,7 +60,12 @@ def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: floa
 def group_texts(texts: HashedTexts, similarity: float) -> Ints:
     # Sorting the distinct texts by hash makes the result independent of the rows' order.
     _, distinct, copy_of = np.unique(texts.hashes(), return_index=True, return_inverse=True)
-    signatures = _signatures(texts)[distinct]
+    sketch = partial(_sketch, _boilerplate(*texts.words(distinct[:TEXTS_SAMPLED])))
+    bounds = offsets_of(np.diff(texts.offsets)[distinct])
+    jobs = [texts.words(distinct[rows]) for rows in shards(bounds, SHARD_WORDS)]
+    sketches = run_jobs(sketch, jobs, "Finding duplicates")
+    sets = [pairs for shard_sets, _, _ in sketches for pairs in shard_sets]
+    signatures, openings = (np.concatenate([parts[at] for parts in sketches]) for at in (1, 2))
     leaders = list(range(len(distinct)))
 
     def leader(text: int) -> int:
@@ -57,68 +73,82 @@ def group_texts(texts: HashedTexts, similarity: float) -> Ints:
             leaders[text] = text = leaders[leaders[text]]
         return text
 
-    for first, second in _candidates(signatures, similarity - ESTIMATE_MARGIN).tolist():
+    for first, second in _candidates(signatures, openings, similarity - ESTIMATE_MARGIN).tolist():
         low, high = sorted((leader(first), leader(second)))
-        if low != high and _jaccard(texts, distinct[first], distinct[second]) >= similarity:
+        same_opening = openings[first] == openings[second] and similarity < 1
+        if low != high and _alike(sets[first], sets[second], similarity, same_opening):
             leaders[high] = low
     return np.unique([leader(text) for text in copy_of.tolist()], return_inverse=True)[1]
 
 
-def _signatures(texts: HashedTexts) -> Ints:
-    """(n, BANDS * BAND_WIDTH) smallest pair hashes, under as many permutations."""
-    offsets, short_hashes = texts.offsets, texts.word_hashes.astype(np.uint32)
-    cuts = np.searchsorted(offsets, np.arange(SHARD_WORDS, offsets[-1], SHARD_WORDS))
-    shards = [
-        (short_hashes[texts.ids[offsets[start] : offsets[end]]], np.diff(offsets[start : end + 1]))
-        for start, end in pairwise([0, *cuts, len(offsets) - 1])
-    ]
-    return np.concatenate(run_jobs(_sign_shard, shards, "Finding duplicates"))
+def _pairs(words: Ints, bounds: Ints) -> Ints:
+    """A uint32 hash of each word with the one before it, which at the start of a text is 0."""
+    previous = np.empty(len(words) + 1, np.uint64)
+    previous[1:] = words
+    previous[bounds] = 0
+    return scramble(previous[:-1] << 32 | words).astype(np.uint32)
 
 
-def _sign_shard(shard: tuple[Ints, Ints]) -> Ints:
-    words, lengths = shard
-    starts = (np.cumsum(lengths) - lengths)[lengths > 0]
-    pairs = scramble(_pairs(words, starts)).astype(np.uint32)
-    signatures = np.zeros((len(lengths), len(_MULTIPLIERS)), np.uint32)
+def _sets(pairs: Ints, bounds: Ints) -> tuple[Ints, Ints]:
+    """Each text's distinct pairs in order, and their bounds."""
+    owners = np.repeat(np.arange(len(bounds) - 1, dtype=np.uint64), np.diff(bounds))
+    keys = np.sort(owners << 32 | pairs)
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = keys[1:] != keys[:-1]
+    return select(keys.astype(np.uint32), bounds, is_new)
+
+
+def _boilerplate(words: Ints, bounds: Ints) -> Mask:
+    """A table, by a pair's top bits, of the pairs that many of these texts hold."""
+    pairs = np.sort(_sets(_pairs(words, bounds), bounds)[0])
+    many = max(BOILERPLATE_TEXTS, int(BOILERPLATE_SHARE * (len(bounds) - 1)))
+    table = np.zeros(2**_FILTER_BITS, bool)
+    table[pairs[many:][pairs[many:] == pairs[:-many]] >> (32 - _FILTER_BITS)] = True
+    return table
+
+
+def _sketch(boilerplate: Mask, shard: tuple[Ints, Ints]) -> tuple[list[Ints], Ints, Ints]:
+    """Each text's set of pairs, its MinHash signature, and a hash of its opening."""
+    pairs, bounds = _pairs(*shard), shard[1]
+    own = ~boilerplate[pairs >> (32 - _FILTER_BITS)]
+    # A text with next to nothing else is one of many copies, and is judged whole.
+    own |= np.repeat(np.diff(select(pairs, bounds, own)[1]) < OPENING, np.diff(bounds))
+    pairs, bounds = select(pairs, bounds, own)
+    sums = offsets_of(pairs)
+    openings = sums[np.minimum(bounds[:-1] + OPENING, bounds[1:])] - sums[bounds[:-1]]
+
+    pairs, bounds = _sets(pairs, bounds)
+    filled = np.flatnonzero(np.diff(bounds))
+    signatures = np.zeros((len(openings), len(_MULTIPLIERS)), np.uint32)
     for column, multiplier in enumerate(_MULTIPLIERS):
-        signatures[lengths > 0, column] = np.minimum.reduceat(pairs * multiplier, starts)
-    return signatures
+        signatures[filled, column] = np.minimum.reduceat(pairs * multiplier, bounds[filled])
+    return np.split(pairs, bounds[1:])[:-1], signatures, openings
 
 
-def _pairs(words: Ints, starts: Ints | slice) -> Ints:
-    """Each uint32 word with the one before it, which at the start of a text is 0."""
-    previous = np.empty(len(words), np.uint64)
-    previous[1:] = words[:-1]
-    previous[starts] = 0
-    return previous << 32 | words
-
-
-def _candidates(signatures: Ints, least_estimate: float) -> Ints:
-    """(m, 2) pairs that share a band, and whose whole signatures agree well enough.
-
-    Each text meets only its neighbour and the first text of its bucket, so m stays linear in n.
-    """
-    count, found = len(signatures), []
+def _candidates(signatures: Ints, openings: Ints, least_estimate: float) -> Ints:
+    """(m, 2) texts that open alike, or share a band and enough of their whole signatures."""
+    count, found = len(signatures), [_sharing(openings)]
     for band in np.split(signatures, BANDS, axis=1):
         keys: Ints = np.zeros(count, np.uint64)
         for column in band.T:
             keys = scramble(keys ^ column)
-        order = np.argsort(keys, kind="stable")
-        keys = keys[order]
-        later = np.flatnonzero(keys[1:] == keys[:-1]) + 1
-        for earlier in (later - 1, np.searchsorted(keys, keys[later])):
-            first, second = order[earlier], order[later]
-            close = (signatures[first] == signatures[second]).mean(axis=1) >= least_estimate
-            found.append(first[close] * count + second[close])
-    return np.column_stack(np.divmod(np.unique(np.concatenate(found)), count))
+        first, second = pairs = _sharing(keys)
+        estimates = (signatures[first] == signatures[second]).mean(axis=1)
+        found.append(pairs[:, estimates >= least_estimate])
+    first, second = np.hstack(found)
+    return np.column_stack(np.divmod(np.unique(first * count + second), max(count, 1)))
 
 
-def _jaccard(texts: HashedTexts, first: int, second: int) -> float:
-    def pairs(row: int) -> Ints:
-        words = texts.text(row).astype(np.uint32)
-        ordered = np.sort(_pairs(words, starts=np.s_[:1]))
-        return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+def _sharing(keys: Ints) -> Ints:
+    """(2, m) each text with the previous and the first that have its key, so m stays linear."""
+    order = np.argsort(keys, kind="stable")
+    keys = keys[order]
+    later = np.flatnonzero(keys[1:] == keys[:-1]) + 1
+    return order[np.hstack([[later - 1, later], [np.searchsorted(keys, keys[later]), later]])]
 
-    both = np.sort(np.concatenate([pairs(first), pairs(second)]))
+
+def _alike(first: Ints, second: Ints, similarity: float, same_opening: bool) -> bool:
+    both = np.sort(np.concatenate([first, second]))
     shared = np.count_nonzero(both[1:] == both[:-1])
-    return shared / (len(both) - shared)
+    is_reprint = same_opening and shared >= CONTAINED * min(len(first), len(second))
+    return bool(is_reprint or shared >= similarity * (len(both) - shared))

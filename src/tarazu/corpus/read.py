@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import TYPE_CHECKING, BinaryIO
@@ -29,6 +29,8 @@ from tarazu.text.documents import FIELDS
 if TYPE_CHECKING:
     import pandas as pd
 
+# Class names go into git, which must never get an article.
+MAX_LABEL_LENGTH = 150
 _TEXT_SETTING = "corpus.text (text= in Python)"
 _LABEL_SETTING = "corpus.label (label= in Python)"
 
@@ -96,18 +98,24 @@ def read_articles(
     return Corpus(rows, skipped, fill, agencies, used, _merged(spellings, classes))
 
 
-def stream_articles(source: Location | BinaryIO, text: Names = None) -> Iterator[pa.Table]:
+def stream_articles(
+    source: Location | BinaryIO, text: Names = None, usual: Sequence[str] = ()
+) -> Iterator[pa.Table]:
     """Every row in order, a batch at a time: its "id" and text fields. No label is needed.
 
-    The id is the file's own where it has one, and otherwise the row's place.
+    The id is the file's own where it has one, and otherwise the row's place. Without `text`, the
+    `usual` columns are read if the file has them all, and else the obvious ones.
     """
     seen: Collection[str] = ()
-    with closing(read_records(source, as_list(text), prose=True)) as batches:
+    with closing(read_records(source, [*as_list(text), *usual], prose=True)) as batches:
         for records in batches:
             if records.names != seen:  # a JSON key may first turn up late in the file
                 seen = records.names
                 columns = Columns([records])
-                fields = columns.fields(columns.named(text, "--text"), None, "--text")
+                named = columns.named(text, "--text")
+                with suppress(InputError):
+                    named = named or columns.named(usual, "--text")
+                fields = columns.fields(named, None, "--text")
                 id_column = best_named(ID_NAMES, seen)
             ids = records.rows
             if id_column:
@@ -181,6 +189,8 @@ def _refuse_lists(batches: list[Records], typed: list[Sequence[Label]]) -> None:
 
 
 def _reason_to_skip(has_text: bool, label: str) -> str:
+    if len(label) > MAX_LABEL_LENGTH:
+        return f"a label of over {MAX_LABEL_LENGTH} characters, as if its cells had shifted"
     if has_text:
         return "" if label else "no label"
     return "no text" if label else "no text and no label"

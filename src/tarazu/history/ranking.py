@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from hashlib import md5
+from math import comb
 from typing import Any
 
 from tarazu.comparison.matching import match
@@ -140,10 +141,12 @@ def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
     best = next((place for place in order if match(usual, rows[place]).comparable), order[0])
     entries[best] = replace(entries[best], standing=Standing.BEST)
 
-    # Enough draws that a p-value can get under Holm's strictest threshold.
-    draws = max(DRAWS, round(4 * len(rows) / ALPHA) - 1)
     # Runs with the same predictions, such as the baseline and its place in a grid, are one test.
     tests = [md5(run.probabilities.tobytes()).digest() for run in rows]
+    # These rows chose the best too, so any pair of runs could have been one that is tested.
+    pairs = comb(len(set(tests)), 2)
+    # Enough draws that a p-value can get under Holm's strictest threshold.
+    draws = max(DRAWS, round(2 * pairs / ALPHA) - 1)
     p_values = {}
     for place in order:
         if place != best and (matched := match(rows[place], rows[best])).comparable:
@@ -151,7 +154,8 @@ def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
                 entries[place] = replace(entries[place], standing=Standing.SAME)
             elif (p := compare(metric, matched, draws).p) is not None:
                 p_values[tests[place]] = p
-    corrected = dict(zip(p_values, holm(list(p_values.values())), strict=True))
+    untested = [1.0] * (pairs - len(p_values))
+    corrected = dict(zip(p_values, holm([*p_values.values(), *untested]), strict=False))
     for place in order:
         if (p := corrected.get(tests[place])) is not None:
             standing = Standing.WORSE if p <= ALPHA else Standing.TIED

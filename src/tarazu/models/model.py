@@ -17,6 +17,7 @@ from tarazu.runtime import storage
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.parallel import run_jobs
 from tarazu.text.buffers import arrow_of
+from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import as_articles
 
 # The modules whose parts a model file may hold, beyond those imported above.
@@ -42,6 +43,7 @@ class Model:
     track_record: TrackRecord
     name: str
     trained_on: str
+    text_columns: tuple[str, ...] = ()  # those that training named, if it named any
 
     @property
     def classes_(self) -> np.ndarray:
@@ -63,9 +65,12 @@ class Model:
     def __repr__(self) -> str:
         return f"<{self.name}, trained on {self.trained_on}, {len(self.classes)} classes>"
 
+    def scores(self, documents: Documents) -> Floats:
+        """(n, K) before calibration."""
+        return self.head.scores(self.featurizer.rows(documents))
+
     def _predict(self, articles: pa.Table) -> Floats:
-        rows = self.featurizer.rows(self.featurizer.documents(articles))
-        return self.calibrator.predict_proba(self.head.scores(rows))
+        return self.calibrator.predict_proba(self.scores(self.featurizer.documents(articles)))
 
 
 def load(path: str | Path) -> Model:

@@ -5,16 +5,15 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from tarazu.neural.inputs import CountInput, SequenceInput
 from tarazu.neural.network_head import NetworkHead
-from tarazu.neural.word_vectors import WordSequences, check_sequences
+from tarazu.neural.word_vectors import WordSequences
 from tarazu.runtime.arrays import Ints, Mask
-from tarazu.runtime.errors import InputError
 from tarazu.runtime.extras import require
 
 _COUNT = [Interval(Integral, 1, None, closed="left")]
@@ -89,8 +88,6 @@ class MLP(Network):
         return tags
 
     def _design(self, rows: csr_array) -> Design:
-        if not issparse(rows):
-            raise InputError("it reads counts. Set its _input_ to bag_of_words or words.")
         return CountInput(), "feed_forward", {"n_columns": rows.shape[1], "hidden": self.hidden}
 
 
@@ -98,6 +95,7 @@ class MLP(Network):
 class SequenceClassifier(Network):
     """A network that reads word vectors in order."""
 
+    reads: ClassVar[str] = "vectors"
     _parameter_constraints: ClassVar = Network._parameter_constraints | {
         "max_tokens": _COUNT,
         "tuned_words": [Interval(Integral, 0, None, closed="left")],
@@ -107,7 +105,6 @@ class SequenceClassifier(Network):
     tuned_words: int = 10_000
 
     def _design(self, rows: WordSequences) -> Design:
-        check_sequences(rows)
         tuned = min(self.tuned_words, int(rows.entries[rows.ids].max(initial=0)))
         arguments = {"dimensions": rows.vectors.shape[1], "tuned_words": tuned}
         return SequenceInput(self.max_tokens), "sequence", arguments | self._layers()

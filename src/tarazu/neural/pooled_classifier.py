@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
-from tarazu.neural.word_vectors import WordSequences, check_sequences
+from tarazu.neural.word_vectors import WordSequences
 from tarazu.runtime.arrays import Ints
 
 _MAX_ITERATIONS = 1000
@@ -23,6 +23,7 @@ class PooledVectors(ClassifierMixin, BaseEstimator):
     """
 
     extra: ClassVar[str] = "vectors"
+    reads: ClassVar[str] = "vectors"
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "alpha": [Interval(Real, 0, None, closed="neither")]
     }
@@ -34,7 +35,6 @@ class PooledVectors(ClassifierMixin, BaseEstimator):
         from sklearn.linear_model import LogisticRegression
 
         self._validate_params()
-        check_sequences(rows)
         word_weights = fit_word_weights(rows, y)
         linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
         with warnings.catch_warnings():

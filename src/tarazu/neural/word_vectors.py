@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from tarazu.neural.subwords import Subwords
 from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.errors import InputError
 from tarazu.runtime.storage import stored
 from tarazu.text.clean import fold_spelling
 from tarazu.text.documents import Documents, offsets_of, ranges, select
@@ -41,11 +40,6 @@ class WordSequences:
         lengths = np.diff(self.offsets)[rows]
         ids = self.ids[ranges(self.offsets[:-1][rows], lengths)]
         return replace(self, ids=ids, offsets=offsets_of(lengths))
-
-
-def check_sequences(rows: object) -> None:
-    if not isinstance(rows, WordSequences):
-        raise InputError("it reads word vectors. Set its _input_ to word2vec or fasttext.")
 
 
 @stored("word_vectors")

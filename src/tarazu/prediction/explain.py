@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.models.model import Model
-from tarazu.runtime.arrays import Ints
 from tarazu.text.buffers import arrow_of
 from tarazu.text.documents import Documents, offsets_of
 
@@ -17,10 +16,9 @@ MAX_CANDIDATES = 300
 def driving_words(
     model: Model, article: Documents, code: int, count: int
 ) -> list[tuple[str, float]]:
-    """The words whose removal lowers the score of class `code` most, each with that drop.
+    """The words whose removal lowers the log odds of class `code` most, each with that drop.
 
-    The drop is measured against the mean of all classes' scores, before calibration. All forms of
-    a token go together, and its first form in the article names them.
+    All forms of a token go together, and its first form in the article names them.
     """
     lengths = np.diff(article.offsets)
     fields = np.repeat(np.arange(len(lengths)), lengths)
@@ -44,8 +42,12 @@ def driving_words(
         ids=ids[positions].astype(np.int32),
         offsets=offsets_of(runs),
     )
-    scores = model.head.scores(model.featurizer.rows(variants))
+    scores = model.scores(variants)
+    probabilities = model.calibrator.predict_proba(scores)
+    odds = np.log(probabilities[:, code] / np.delete(probabilities, code, axis=1).sum(axis=1))
     leads = scores[:, code] - scores.mean(axis=1)
-    drops = leads[0] - leads[1:]
-    strongest: Ints = np.argsort(-drops, kind="stable")[:count]
-    return [(words[ids[places[i]]].as_py(), float(drops[i])) for i in strongest if drops[i] > 0]
+    drops, score_drops = odds[0] - odds[1:], leads[0] - leads[1:]
+    # A calibrator may be flat here, and then the scores say which words count.
+    helping = np.flatnonzero(np.where(drops == 0, score_drops, drops) > 0)
+    strongest = helping[np.lexsort((-score_drops[helping], -drops[helping]))][:count]
+    return [(words[ids[places[i]]].as_py(), float(drops[i])) for i in strongest]

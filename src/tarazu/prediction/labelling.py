@@ -11,12 +11,9 @@ import pyarrow as pa
 from tarazu.models.model import Model
 from tarazu.prediction.explain import driving_words
 from tarazu.runtime.parallel import run_jobs
-from tarazu.text.buffers import bytes_of, one_array
-from tarazu.text.documents import FIELDS
 
 DECIMALS = 6
 WORDS_EXPLAINED = 8
-BATCHES_AT_ONCE = 16
 
 type Result = dict[str, Any]
 
@@ -30,18 +27,19 @@ class Labeller:
     words: int = 0
     threshold: float | None = None
 
-    def stream(self, batches: Iterable[pa.Table]) -> Iterator[Result]:
-        """Every row's result, in order. Only a few batches are in memory at once."""
-        for window in batched(batches, BATCHES_AT_ONCE):
+    def stream(self, batches: Iterable[pa.Table], at_once: int) -> Iterator[Result]:
+        """Every row's result, in order. `at_once` batches are in memory, and run in parallel."""
+        for window in batched(batches, at_once):
             for results in run_jobs(self._results, window, "Labelling"):
                 yield from results
 
     def _results(self, articles: pa.Table) -> list[Result]:
-        probabilities, classes = self.model.predict_proba(articles), self.model.classes
+        documents, classes = self.model.featurizer.documents(articles), self.model.classes
+        probabilities = self.model.calibrator.predict_proba(self.model.scores(documents))
         ranks = np.argsort(-probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
         ranked = np.take_along_axis(probabilities, ranks, axis=1)
-        documents = self.model.featurizer.documents(articles) if self.words else None
-        columns = articles["id"].to_pylist(), ranks.tolist(), ranked.tolist(), _empty(articles)
+        wordless = (np.diff(documents.article_offsets) == 0).tolist()
+        columns = articles["id"].to_pylist(), ranks.tolist(), ranked.tolist(), wordless
         results = []
         for row, (row_id, codes, values, empty) in enumerate(zip(*columns, strict=True)):
             label = classes[codes[0]]
@@ -55,7 +53,7 @@ class Labeller:
                     {"label": classes[code], "probability": round(value, DECIMALS)}
                     for code, value in zip(codes, values, strict=True)
                 ]
-            if documents is not None:
+            if self.words:
                 found = driving_words(self.model, documents[np.array([row])], codes[0], self.words)
                 result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
             if empty:
@@ -80,8 +78,3 @@ def flatten(result: Result) -> Result:
     ranked = enumerate(result.get("top", ()), 1)
     cells = {f"{key}_{place}": value for place, entry in ranked for key, value in entry.items()}
     return result | cells | {"words": " ".join(entry["word"] for entry in result.get("words", ()))}
-
-
-def _empty(articles: pa.Table) -> list[bool]:
-    fields = (one_array(articles[name]) for name in FIELDS if name in articles.column_names)
-    return (np.sum([np.diff(bytes_of(field)[1]) for field in fields], axis=0) == 0).tolist()

@@ -107,9 +107,12 @@ def _encode_labels(y: Any, n_texts: int) -> tuple[np.ndarray, Ints]:
     if (missing := pd.isna(labels)).any():
         raise InputError(f"The label at index {missing.argmax()} is missing. Drop that row.")
     try:
-        classes, codes = np.unique(np.ravel(y), return_inverse=True)
+        distinct = sorted(set(labels.ravel()))
     except TypeError as error:
         raise InputError("The labels cannot be sorted. Convert them all to strings.") from error
+    if any(isinstance(label, float | np.floating) and label % 1 for label in distinct):
+        raise InputError("The labels are continuous numbers. Pass classes, such as strings.")
+    classes, codes = np.unique(np.ravel(y), return_inverse=True)
     if len(classes) < 2:
         raise InputError(f"The only labels are {classes.tolist()}. Pass at least two classes.")
     return classes, codes

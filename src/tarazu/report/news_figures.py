@@ -40,14 +40,17 @@ def confusion_size(classes: Sequence[str]) -> tuple[float, float]:
 
 def draw_confusion(axes: Axes, counts: Ints, classes: Sequence[str], name: str) -> None:
     shown = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_CLASSES_DRAWN]
-    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
+    cells, labels = counts[np.ix_(shown, shown)], [_shortened(classes[code]) for code in shown]
+    totals, guesses = counts[shown].sum(axis=1, keepdims=True), labels
+    if len(shown) < len(classes):
+        cells = np.hstack([cells, totals - cells.sum(axis=1, keepdims=True)])
+        guesses = [*labels, "(any other)"]
+    shares = cells / np.maximum(totals, 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for row, column in np.argwhere(shares).tolist():
-        count = counts[shown[row], shown[column]]
+    for row, column in np.argwhere(cells).tolist():
         colour = "white" if shares[row, column] > 0.55 else "black"
-        axes.text(column, row, str(count), color=colour, ha="center", va="center", fontsize=8)
-    labels = [_shortened(classes[code]) for code in shown]
-    axes.set_xticks(range(len(shown)), labels, rotation=45, ha="right", rotation_mode="anchor")
+        axes.text(column, row, cells[row, column], color=colour, ha="center", va="center", size=8)
+    axes.set_xticks(range(len(guesses)), guesses, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(len(shown)), labels)
     cut = f", {len(shown)} largest classes" if len(shown) < len(classes) else ""
     axes.set(title=f"{name} on test rows{cut}", xlabel="Predicted", ylabel="Label")
@@ -73,4 +76,6 @@ def draw_labelling(axes: Axes, run: Predictions, labelling: dict[str, Any]) -> N
 
 
 def _shortened(label: str) -> str:
-    return label if len(label) <= MAX_LABEL_LENGTH else label[: MAX_LABEL_LENGTH - 1] + "…"
+    """Cut from the middle, since long labels tend to share their start or their end."""
+    half = MAX_LABEL_LENGTH // 2
+    return label if len(label) <= MAX_LABEL_LENGTH else f"{label[:half]}…{label[-half:]}"

@@ -40,9 +40,10 @@ def split_rows(labels: Labels, seed: int, validation: float, test: float) -> Spl
 
     A new or relabelled row shifts the cuts by one place, so few others change sides.
     """
-    if len(labels.classes) < 2:
-        found = f"every row has the label {labels.classes[0]!r}" if labels.classes else "no rows"
-        raise InputError(f"{found}. A classifier needs at least two classes.")
+    if not labels.classes:
+        raise InputError("no row holds a word. Check that the text is the right column.")
+    if len(labels.classes) == 1:
+        raise InputError(f"every row has the label {labels.classes[0]!r}. Two classes are needed.")
     sizes = np.bincount(labels.groups)
     smallest_ids = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
     np.minimum.at(smallest_ids, labels.groups, labels.ids)
@@ -63,10 +64,15 @@ def split_rows(labels: Labels, seed: int, validation: float, test: float) -> Spl
 
     counts = np.bincount(group_sides, minlength=len(SIDES))
     if min(counts[VALIDATION], counts[TEST]) < FEWEST_HELD_OUT:
+        way_out = "Add rows, or check that the label is the right column."
+        if 2 * len(sizes) < sizes.sum():
+            way_out = (
+                f"The rest of the {sizes.sum()} are duplicates: see split.duplicate_similarity."
+            )
         raise InputError(
             f"too few rows to split: {len(sizes)} distinct rows in {len(labels.classes)} classes"
             f" leave {counts[VALIDATION]} for validation and {counts[TEST]} for the test, and each"
-            f" needs {FEWEST_HELD_OUT}. Add rows, or check that the label is the right column."
+            f" needs {FEWEST_HELD_OUT}. {way_out}"
         )
     return Split(**vars(labels), sides=group_sides[labels.groups])
 

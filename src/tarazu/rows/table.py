@@ -24,5 +24,5 @@ def identify_table(values: Floats, y: Ints, classes: tuple[str, ...]) -> Table:
         rounded = np.ascontiguousarray(values, "<f4") + 0
     hashes = content_hashes(row.data for row in rounded)
     order, ids = order_and_ids(hashes, y)
-    groups = np.unique(values[order], axis=0, return_inverse=True)[1]
-    return Table(values[order], Labels(ids, groups, y[order], classes))
+    # Equal rows are separate observations, as is usual with discrete features, and not copies.
+    return Table(values[order], Labels(ids, np.arange(len(y)), y[order], classes))

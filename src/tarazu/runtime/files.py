@@ -20,6 +20,10 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded."""
     if path.is_dir():
         raise InputError(f"{path}: cannot be written, because it is a folder.")
+    if path.exists() and not path.is_file():  # a pipe or a device, which holds nothing to lose
+        yield path
+        return
+    path = path.resolve() if path.is_symlink() else path
     # A fixed name, so that the next run clears up after a killed one.
     scratch = path.with_name(f".{path.name}.partial")
     try:

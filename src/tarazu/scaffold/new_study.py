@@ -46,9 +46,10 @@ def _fill(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> bool:
     copy_template(folder)
     with chdir(folder):
         _run("git", "init", "--quiet")
+        reset_params()  # DVC cannot read dvc.yaml without it
         if corpus:
             _adopt(corpus, columns)
-        reset_params()
+            reset_params()
         _run("git", "add", "--all")
         return subprocess.run(FIRST_COMMIT, capture_output=True).returncode == 0
 
@@ -61,7 +62,7 @@ def _adopt(corpus: Path, columns: dict[str, Any]) -> None:
         shutil.copytree(corpus, copy, copy_function=shutil.copyfile)
     else:
         shutil.copyfile(corpus, copy)
-    _run(sys.executable, "-m", "dvc", "add", "--quiet", copy.as_posix())
+    _run(sys.executable, "-m", "dvc", "add", copy.as_posix())
     _set(paths.CONF / "config.yaml", "  - corpus", "file")
     for key, value in {"path": copy.as_posix(), **columns}.items():
         _set(paths.CONF / "corpus/file.yaml", key, json.dumps(value, ensure_ascii=False))

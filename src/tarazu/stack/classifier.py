@@ -34,6 +34,8 @@ class Stack(ClassifierMixin, BaseEstimator):
         held_out_probabilities_: (n, K) for the training rows, each made without its group.
     """
 
+    reads: ClassVar[str] = "documents"
+    calibrated: ClassVar[bool] = True
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         # Under 0.01 the float32 kernel's rounding starts to rival the penalty.
         "regularization": [Interval(Real, 0.01, None, closed="left")],

@@ -18,6 +18,8 @@ def run(params: Params) -> None:
     for name, settings in {
         "bag_of_words": bag | {"ngram_range": tuple(bag["ngram_range"])},
         "words": bag | {"ngram_range": (1, 1), "min_df": 1},
+        # As stock TF-IDF counts: rare words stay themselves, and unseen ones are ignored.
+        "plain_words": {"ngram_range": (1, 1), "min_df": 1, "min_count": 1, "field_weights": {}},
     }.items():
         with naming("bag_of_words"):
             counter, _ = fit_ngrams(training, **settings)

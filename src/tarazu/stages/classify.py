@@ -40,6 +40,8 @@ def run(params: Params, name: str) -> None:
     features, estimator = storage.load(paths.features(reads), Features), build(key, entry)
 
     method, y, groups = params["calibration"]["method"], split.y, split.groups
+    if method == "matrix" and getattr(estimator, "calibrated", False):
+        method = "untempered_matrix"
     with naming(key):
         rows, tfidf = features.rows[training], entry.get("_tfidf_", False)
         fit = train(seeded(estimator, seed), rows, y[training], groups[training], tfidf)
@@ -52,7 +54,7 @@ def run(params: Params, name: str) -> None:
     held_out_predictions(split, cross_fitted, test).write(paths.predictions(name))
     write_json(paths.fit_record(name), _record(fit, calibrator, scores, split))
     if fit.saveable:
-        corpus = paths.corpus_name(params["corpus"]["path"])
+        corpus, text = paths.corpus_name(params["corpus"]["path"]), params["corpus"]["text"] or ()
         Model(
             featurizer=features.featurizer,
             head=fit.head,
@@ -61,6 +63,7 @@ def run(params: Params, name: str) -> None:
             track_record=TrackRecord.from_held_out(cross_fitted, y[validation], groups[validation]),
             name=name,
             trained_on=f"{len(training):,} articles of {corpus}",
+            text_columns=(text,) if isinstance(text, str) else tuple(text),
         ).save(paths.model(name))
 
 

@@ -5,10 +5,10 @@ import pyarrow.parquet as pq
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.study.targets import build
+from tarazu.study.targets import build, maker_of
 
 
 def run(params: Params, name: str) -> None:
-    encoder = build(f"features.{name}", params["features"][name]).build()
+    encoder = build(f"features.{name}", maker_of(params["features"][name])).build()
     embeddings = encoder.encode(pq.ParquetFile(paths.CORPUS).read())
     storage.save(paths.embeddings(name), (encoder, embeddings))

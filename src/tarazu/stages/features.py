@@ -8,12 +8,12 @@ from tarazu.rows.split import Split
 from tarazu.runtime import storage
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.study.targets import build
+from tarazu.study.targets import build, maker_of
 
 
 def run(params: Params, name: str) -> None:
     entry = params["features"][name]
-    maker, source = build(f"features.{name}", entry), Path(entry["source"])
+    maker, source = build(f"features.{name}", maker_of(entry)), Path(entry["source"])
     tokens = storage.load(paths.features("tokens"), Features)
     if source == paths.CORPUS:
         encoder, embeddings = storage.load(paths.embeddings(name), tuple)

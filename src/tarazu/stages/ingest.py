@@ -16,7 +16,8 @@ def run(params: Params) -> None:
     source = params["corpus"]
     path = Path(source["path"])
     corpus = read_articles(path, source["text"], source["label"], source["label_level"])
-    articles, labels = identify_articles(corpus.rows, params["split"]["duplicate_similarity"])
+    similarity = params["split"]["duplicate_similarity"]
+    articles, labels, wordless = identify_articles(corpus.rows, similarity)
 
     with replacing(paths.CORPUS) as scratch:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
@@ -28,7 +29,7 @@ def run(params: Params) -> None:
         "fill": corpus.fill,
         "agencies": corpus.agencies,
         "merged_labels": corpus.merged_labels,
-        "skipped": corpus.skipped,
+        "skipped": corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless],
         "places": articles["row"].to_pylist(),
     }
     write_json(paths.INTAKE, intake)

@@ -12,7 +12,7 @@ from tarazu.study.params import Params
 def run(params: Params) -> None:
     labels, intake = storage.load(paths.LABELS, Labels), read_json(paths.INTAKE)
     shares = params["split"]
-    with naming(params["corpus"]["path"]):
+    with naming(intake["corpus"]):
         split = split_rows(labels, params["seed"], shares["validation"], shares["test"])
     storage.save(paths.NEWS_SPLIT, split)
     duplicates = audit_duplicates(split, intake.pop("places"))

@@ -16,9 +16,9 @@ def run(params: Params) -> None:
         split = split_rows(labels, params["seed"], shares["validation"], shares["test"])
         rows = split.rows("validation")
         for code, name in enumerate(split.classes):
-            if len(np.unique(split.groups[rows[split.y[rows] == code]])) < FEWEST_HELD_OUT:
+            if np.count_nonzero(split.y[rows] == code) < FEWEST_HELD_OUT:
                 raise InputError(
                     f"too few rows of class {name!r} to split. Platt scaling needs"
-                    f" {FEWEST_HELD_OUT} distinct validation rows of each class: add rows."
+                    f" {FEWEST_HELD_OUT} validation rows of each class: add rows."
                 )
     storage.save(paths.TABLE_SPLIT, split)

@@ -22,7 +22,10 @@ def run(params: Params) -> None:
             f"table: {len(training):,} training rows are over the SVC's limit of"
             f" {MAX_TRAINING_ROWS:,}. Use a sample of the table."
         )
-    svc = SVC(**params["svc"]).fit(values[training], split.y[training])
+    try:
+        svc = SVC(**params["svc"]).fit(values[training], split.y[training])
+    except ValueError as error:  # such as numbers that overflow when squared
+        raise InputError(f"table: the SVC cannot be trained. {error}") from error
     storage.save(paths.SVC, KernelMachine.from_svc(svc))
     reference = {"scores": svc.decision_function(values[held_out]), "vectors": len(svc.support_)}
     storage.save(paths.SVC_REFERENCE, reference)

@@ -13,9 +13,12 @@ type Params = dict[str, Any]
 def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
     # YAML 1.2, like DVC: PyYAML would take 1e-3 for a string.
     try:
-        return YAML(typ="safe").load(text) or {}
+        values = YAML(typ="safe").load(text) or {}
     except YAMLError as error:
         raise InputError(f"{name} is not valid YAML: {error}") from error
+    if not isinstance(values, dict):
+        raise InputError(f"{name} is damaged: it should hold keys with values.")
+    return values
 
 
 def read_params() -> Params:

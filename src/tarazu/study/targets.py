@@ -11,7 +11,7 @@ from tarazu.study.params import Params
 
 DEFAULT_INPUT = "bag_of_words"
 # These say what to call and how the pipeline runs it. The target never sees them.
-RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_", "source")
+RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_")
 
 
 def arguments_of(entry: Params) -> Params:
@@ -45,6 +45,11 @@ def build(key: str, value: Any) -> Any:
 def parts_of(estimator: Any) -> list[Any]:
     """The estimator, and whatever it nests, such as a pipeline's steps."""
     return [estimator, *estimator.get_params().values()]
+
+
+def maker_of(entry: Params) -> Params:
+    """An entry of `features` without its `source`, which the stage reads."""
+    return {name: value for name, value in entry.items() if name != "source"}
 
 
 def seeded(estimator: Any, seed: int) -> Any:

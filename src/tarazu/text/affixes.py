@@ -17,7 +17,8 @@ ENDINGS = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | ATTACHED
 
 SHORT_PREFIXES = ("به", "بی", "کم", "هم", "یک")
 # می or نمی, after any particle, as in برمی‌گردد.
-VERB_PREFIX = re.compile("(بر|در|باز|فرا|فرو|وا|)(ن?می)")
+PARTICLES = ("بر", "در", "باز", "فرا", "فرو", "وا")
+VERB_PREFIX = re.compile(f"({'|'.join(PARTICLES)}|)(ن?می)")
 
 _PLURAL = re.compile(f"(..+)({'|'.join(sorted(PLURALS))})")
 _NEVER_JOINED_TO_NEXT = tuple("اآدذرزژوء")

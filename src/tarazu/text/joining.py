@@ -5,7 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from tarazu.runtime.arrays import Ints, Mask
-from tarazu.text.affixes import AFTER_VOWEL, COMPARATIVES, PLURALS, POSSESSIVES, VERB_PREFIX
+from tarazu.text.affixes import (
+    AFTER_VOWEL,
+    COMPARATIVES,
+    PARTICLES,
+    PLURALS,
+    POSSESSIVES,
+    VERB_PREFIX,
+)
 from tarazu.text.documents import select
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.spelling import HALF_SPACE, close_up, is_persian
@@ -23,6 +30,7 @@ def join_parts(
     stream = _Stream(words, ids, offsets)
     seconds = {w: parts.split() for w in words if (parts := lexicon.compounds.get(w))}
     _join_verb_prefixes(stream, lexicon)
+    _join_particles(stream, lexicon)
     _join_conjunctions(stream, seconds)
     _join_compounds(stream, seconds)
     # Twice, for بزرگ تر ها.
@@ -90,6 +98,15 @@ def _join_verb_prefixes(stream: _Stream, lexicon: Lexicon) -> None:
 
     prefixes = {word for word in stream.words if word[-2:] == "می" and VERB_PREFIX.fullmatch(word)}
     places = stream.with_next(stream.find(prefixes))
+    stream.join(places[stream.test(stream.pairs(places), is_verb)])
+
+
+def _join_particles(stream: _Stream, lexicon: Lexicon) -> None:
+    def is_verb(_: str, word: str) -> bool:
+        form = lexicon.verb_form(word) if word.startswith(("می", "نمی")) else None
+        return form is not None and lexicon.respell(word) == form
+
+    places = stream.with_next(stream.find(frozenset(PARTICLES)))
     stream.join(places[stream.test(stream.pairs(places), is_verb)])
 
 

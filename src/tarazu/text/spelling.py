@@ -18,15 +18,15 @@ _LOOK_ALIKES = {
     **dict.fromkeys("كڪ", "ک"),
     **dict.fromkeys("ةەہھۃ", "ه"),
     **dict.fromkeys("ٱٲٳ", "ا"),
-    # Word processors write a soft hyphen or a not sign, and web pages a zero-width space.
-    **dict.fromkeys("\u200c\u00ad¬\u200b", HALF_SPACE),
+    # Word processors write a soft hyphen or a not sign, and web pages any mark of no width.
+    **dict.fromkeys("\u200c\u00ad¬\u200b\u200d\u200e\u200f", HALF_SPACE),
     "ـ": "",
     _MADDA: _MADDA,
     _HAMZA: _HAMZA,
 }
 
 _REPEATED_LETTER = re.compile(rf"([{_PERSIAN}])\1\1+")
-_FINAL_HAMZA = re.compile(rf"ء(?<=[اه]ء)(?![{_PERSIAN}])")
+_FINAL_HAMZA = re.compile(rf"ء(?<=[اه]ء)(?!{HALF_SPACE}?[{_PERSIAN}])")
 _HALF_SPACES = re.compile(f"{HALF_SPACE}{HALF_SPACE}+")
 _EZAFE = re.compile(rf"ه{HALF_SPACE}ی(?!{HALF_SPACE}?[{_PERSIAN}])")
 _COPULA = re.compile(rf"ه{HALF_SPACE}است(?!{HALF_SPACE}?[{_PERSIAN}])")
@@ -35,6 +35,8 @@ _NEEDLESS_HALF_SPACE = re.compile(
     rf"{HALF_SPACE}(?!(?<=ه{HALF_SPACE})ای(?!{HALF_SPACE}?[{_PERSIAN}]))"
 )
 _THOUSANDS_MARK = re.compile(r"[,٬،](?<=\d.)(?=\d{3}(?!\d))")
+# With two or more groups of three, a dot or a slash cannot be a decimal mark.
+_DOTTED_THOUSANDS = re.compile(r"(?<![\d./])\d{1,3}(?:[./]\d{3}){2,}+(?![./]?\d)")
 _DECIMAL_MARK = re.compile(r"[./](?<=\d.)(?=\d)")
 
 _FOLDED_WORD = re.compile(
@@ -100,7 +102,7 @@ def fold_letters(text: str) -> str:
 
 def _fold_sequences(text: str) -> str:
     text = text.replace("ا" + _MADDA, "آ").replace("ی" + _HAMZA, "ئ")
-    text = text.replace(_MADDA, "").replace(_HAMZA, "").replace("ئی", "یی")
+    text = text.replace(_MADDA, "").replace(_HAMZA, "").replace("ئی", "یی").replace("ئوا", "وا")
     return _FINAL_HAMZA.sub("", _REPEATED_LETTER.sub(r"\1", text))
 
 
@@ -117,6 +119,7 @@ def find_words(text: str, normalize: bool) -> list[str]:
         return list(filter(None, words))
     text = _fold_sequences(text.translate(_FOLDED_FOR_WORDS))
     text = close_up(_COPULA.sub("ه است", text))
+    text = _DOTTED_THOUSANDS.sub(lambda number: _DECIMAL_MARK.sub("", number[0]), text)
     text = _DECIMAL_MARK.sub("٫", _THOUSANDS_MARK.sub("", text))
     return [BREAK if word in _NUMBER_MARKS else word for word in _FOLDED_WORD.findall(text)]
 
