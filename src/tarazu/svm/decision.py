@@ -19,7 +19,7 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
-_JOB_WORK = 2**26  # Multiplications: enough to repay starting threads.
+_JOB_WORK = 2**28  # Multiplications: enough to repay starting threads.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
 

@@ -11,7 +11,7 @@ from tarazu.svm.inputs import Rows, as_csr, as_dense, is_sparse
 # A span of the support vectors -> its values (span, rows) against one block of rows.
 type Tiles = Callable[[slice], Floats]
 
-TILE_SIZE = 65_536  # Half a megabyte of float64.
+TILE_SIZE = 98_304  # 768 KiB of float64, which fits a core's own cache.
 # Sparse vectors this full are quicker as dense ones, and not many times larger.
 _DENSE_FROM = 0.1
 _SMALL_PRODUCT = 10**6  # Up to this many multiplications, OpenBLAS skips copying its operands.
