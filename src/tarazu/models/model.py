@@ -27,7 +27,7 @@ FAMILIES = (
     "tarazu.stack.head",
     "tarazu.neural.parts",
 )
-SHARD_BYTES = 8_000_000
+SHARD_BYTES = 16_000_000
 SHARD_ROWS = 20_000
 
 
