@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +16,15 @@ from timing import Comparison
 REPOSITORY = Path(__file__).parents[1]
 PROGRAMS = Path(sys.executable).parent
 IMPORT = "import sklearn.svm"
+# A process's peak memory starts at its parent's, so a small one stands between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20)
+sys.exit(status)
+"""
 
 
 class Cost(NamedTuple):
@@ -33,21 +41,11 @@ class Clone:
         environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
         if "TARAZU_DATA" in environment:
             environment["TARAZU_DATA"] = str(Path(environment["TARAZU_DATA"]).resolve())
-        with tempfile.TemporaryFile() as log:
-            start = time.perf_counter()
-            with subprocess.Popen(
-                list(map(str, command)),
-                cwd=self.path,
-                env=environment,
-                stdout=subprocess.DEVNULL,
-                stderr=log,
-            ) as process:
-                _, status, usage = os.wait4(process.pid, 0)
-            if status:
-                log.seek(0)
-                sys.exit(f"{command} failed:\n{log.read().decode()}")
-        seconds = time.perf_counter() - start
-        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20)
+        starter = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+        done = subprocess.run(starter, cwd=self.path, env=environment, capture_output=True)
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stderr.decode()}")
+        return Cost(*map(float, done.stdout.split()))
 
     def edit(self, name: str, old: str, new: str) -> None:
         text = (self.path / name).read_text()

@@ -1,6 +1,7 @@
 """The Python interface: reading, fitting and predicting, on small and large inputs."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import tarazu
 
 
 def comparisons() -> Iterator[Comparison]:
+    warnings.filterwarnings("ignore", "The least populated class")  # the peer's, on AsrIran
     peers.hazm_chain([])
     yield Comparison(
         "`read_corpus`, AsrIran",

@@ -40,8 +40,9 @@ def measure(comparison: Comparison) -> str:
 
 def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    result = work()
+    # A command times itself, without the process that watches it.
+    return getattr(result, "seconds", time.perf_counter() - start)
 
 
 def _spell(duration: float) -> str:
