@@ -6,6 +6,8 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import pandas as pd
+
 import tarazu
 
 PLACES = {"asriran": "asriran/out.jsonl", "sib200": "sib200", "isna": "isna"}
@@ -31,5 +33,6 @@ def path(name: str) -> Path:
 @cache
 def texts(name: str) -> tuple[list[str], list[str]]:
     """Raw strings, and their labels."""
-    corpus = tarazu.read_corpus(path(name))
+    parts = ["train.tsv", "dev.tsv", "test.tsv"] if name == "sib200" else [""]
+    corpus = pd.concat(tarazu.read_corpus(path(name) / part) for part in parts)
     return corpus["text"].tolist(), corpus["label"].tolist()

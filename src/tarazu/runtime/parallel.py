@@ -30,8 +30,11 @@ class Cluster:
         if self.client:
             return self.client
         require("dask")
+        import dask
         from distributed import Client
 
+        # Jobs carry their data on purpose: see `run_jobs`.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
         try:
             self.client = self.closing.enter_context(Client(self.address, timeout=PATIENCE_SECONDS))
             self.client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
@@ -68,11 +71,12 @@ def run_jobs[Job, Result](
 
     cluster = getattr(_thread, "cluster", None)
     backend = {"backend": "dask", "client": cluster.connect()} if cluster else {"prefer": "threads"}
-    # BLAS sums in another order on more threads, and a dask worker gives it one.
+    # BLAS sums in another order on more threads, so jobs give it one, here and on a cluster.
     with parallel_config(**backend), threadpool_limits(1):
         parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+        run = _run_on_worker if cluster else _run_job
         # joblib would move a large argument to one worker, and lose it if that worker died.
-        results = parallel(delayed(partial(_run_job, work, job))() for job in jobs)
+        results = parallel(delayed(partial(run, work, job))() for job in jobs)
         return list(progress(results, description, len(jobs)))
 
 
@@ -88,6 +92,11 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _run_on_worker[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
+    _blas().limit(limits=1)  # for good, since the worker's other threads may be mid-job
+    return _run_job(work, job)
 
 
 def _run_job[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
