@@ -127,7 +127,7 @@ stages:
       - src/tarazu/text
       - src/tarazu/runtime
       - src/tarazu/study
-    params: [corpus.text, corpus.label, corpus.label_level, split.duplicate_similarity]
+    params: [corpus.path, corpus.text, corpus.label, corpus.label_level, split.duplicate_similarity]
     outs: [data/interim/corpus.parquet, data/interim/labels.safetensors, data/interim/intake.json]
   split_news:
     cmd: python src/run.py split_news

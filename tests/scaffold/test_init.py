@@ -24,7 +24,7 @@ def test_an_unreadable_corpus_makes_no_folder(tmp_path):
 
 @pytest.mark.pipeline
 def test_a_study_starts_from_a_users_corpus(checkout, sample, tmp_path):
-    rows = [{"story": row["body"], "desk": row["newsPath"][13:]} for row in sample]
+    rows = [{"story": row["body"], "desk": row["newsPath"].split(" » ")[1]} for row in sample]
     (tmp_path / "خبر ها.jsonl").write_text("\n".join(map(json.dumps, rows)))
     checkout.path = tmp_path
     options = "--corpus", "خبر ها.jsonl", "--text", "story", "--label", "desk"

@@ -41,6 +41,7 @@ def test_each_stage_lists_what_it_imports_and_runs_on_its_listed_params(checkout
     params = parse_yaml((checkout.path / "params.yaml").read_bytes(), "params.yaml")
     lock = parse_yaml((checkout.path / "dvc.lock").read_bytes(), "dvc.lock")["stages"]
     order = list(parse_yaml((checkout.path / "dvc.yaml").read_bytes(), "dvc.yaml")["stages"])
+    faults = {}
     for stage in sorted(lock, key=lambda name: order.index(name.partition("@")[0])):
         if stage != "config":
             listed_params = lock[stage].get("params", {}).get("params.yaml", {})
@@ -57,5 +58,7 @@ def test_each_stage_lists_what_it_imports_and_runs_on_its_listed_params(checkout
         if stage == "config":  # it builds every classifier, but only to check its arguments
             assert not unused
         else:
-            assert imported - set().union(*covered.values()) == set(), stage
-            assert unused == NOT_IMPORTED.get(stage, set()), stage
+            unlisted = imported - set().union(*covered.values())
+            if unlisted or unused != NOT_IMPORTED.get(stage, set()):
+                faults[stage] = {"unlisted": unlisted, "unused": unused}
+    assert faults == {}

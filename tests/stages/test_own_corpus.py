@@ -11,7 +11,10 @@ ARCHIVE = "data/raw/آرشیو من.csv"
 
 
 def write_archive(path, sample):
-    rows = [(f"{SECRET} {row['title']}", row["body"], row["newsPath"][13:]) for row in sample[:150]]
+    rows = [
+        (f"{SECRET} {row['title']}", row["body"], row["newsPath"].split(" » ")[1])
+        for row in sample[:150]
+    ]
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([("تیتر", "شرح من", "بخش من"), *rows])
 

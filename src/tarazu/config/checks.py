@@ -13,6 +13,7 @@ from tarazu.runtime.parallel import computing_on
 from tarazu.study import paths
 from tarazu.study.params import Params
 from tarazu.study.targets import (
+    BUILT_IN_INPUTS,
     DEFAULT_INPUT,
     RESERVED_KEYS,
     arguments_of,
@@ -21,14 +22,6 @@ from tarazu.study.targets import (
     maker_of,
     parts_of,
 )
-
-# What each input holds. A classifier says which it takes by `reads`, and by default takes counts.
-BUILT_IN_INPUTS = {
-    "bag_of_words": "counts",
-    "words": "counts",
-    "plain_words": "counts",
-    "tokens": "documents",
-}
 
 
 def check_settings(settings: Params, locked: Stages) -> None:

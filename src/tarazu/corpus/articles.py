@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from tarazu.corpus.duplicates import HashedTexts, group_texts
 from tarazu.rows.identity import order_and_ids, spell_ids
 from tarazu.rows.split import Labels
-from tarazu.text.buffers import arrow_of, strings_of
+from tarazu.runtime.strings import arrow_of, strings_of
 from tarazu.text.clean import split_words
 from tarazu.text.documents import FIELDS
 

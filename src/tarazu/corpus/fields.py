@@ -7,7 +7,7 @@ import pyarrow as pa
 from tarazu.corpus.columns import column
 from tarazu.corpus.records import MAX_CHARACTERS, Records, cell_text, too_long
 from tarazu.corpus.tags import tags_text
-from tarazu.text.buffers import strings_of
+from tarazu.runtime.strings import strings_of
 
 
 def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.runtime.arrays import Floats
+from tarazu.runtime.arrays import Floats, with_values
 from tarazu.runtime.storage import stored
 
 
@@ -34,7 +34,7 @@ class Presence:
     head: Head
 
     def scores(self, rows: csr_array) -> Floats:
-        return self.head.scores(_with_values(rows, (rows.data > self.threshold).astype(float)))
+        return self.head.scores(with_values(rows, (rows.data > self.threshold).astype(float)))
 
 
 @stored("quadratic")
@@ -44,7 +44,7 @@ class Quadratic:
     linear: Linear
 
     def scores(self, rows: csr_array) -> Floats:
-        squares = _with_values(rows, rows.data.astype(float) ** 2)
+        squares = with_values(rows, rows.data.astype(float) ** 2)
         return squares @ self.square_weights + self.linear.scores(rows)
 
 
@@ -82,14 +82,10 @@ def weigh(counts: csr_array, idf: Floats) -> csr_array:
     # A field weight below 1 gives counts below 1, whose logarithm would turn negative.
     values = np.where(frequencies < 1, frequencies, 1 + np.log(np.maximum(frequencies, 1)))
     values *= idf[counts.indices]
-    lengths = np.sqrt(_with_values(counts, values**2).sum(axis=1))
-    return _with_values(counts, values / np.repeat(lengths, np.diff(counts.indptr)))
+    lengths = np.sqrt(with_values(counts, values**2).sum(axis=1))
+    return with_values(counts, values / np.repeat(lengths, np.diff(counts.indptr)))
 
 
 def one_column_per_class(values: Floats) -> Floats:
     """Spread a two-class margin over two columns, whose softmax is the margin's sigmoid."""
     return values.reshape(-1, 1) * [-0.5, 0.5] if values.shape[1:] in ((), (1,)) else values
-
-
-def _with_values(rows: csr_array, values: Floats) -> csr_array:
-    return csr_array((values, rows.indices, rows.indptr), shape=rows.shape)

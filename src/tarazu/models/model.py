@@ -16,7 +16,7 @@ from tarazu.models.heads import Head
 from tarazu.runtime import storage
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.parallel import run_jobs
-from tarazu.text.buffers import arrow_of
+from tarazu.runtime.strings import arrow_of
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import as_articles
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.models.model import Model
-from tarazu.text.buffers import arrow_of
+from tarazu.runtime.strings import arrow_of
 from tarazu.text.documents import Documents, offsets_of
 
 # Each candidate costs one more prediction, so a very long article is judged by its opening.

@@ -30,3 +30,8 @@ def finite_floats(values: Any, name: str) -> Floats:
 
 def not_finite(name: str, place: list[int], value: float) -> InputError:
     return InputError(f"{name}{place} is {value}. Fill it with a number, or drop that row.")
+
+
+def with_values(matrix: Any, values: Floats) -> Any:
+    """A CSR matrix with other values in the same places."""
+    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -140,21 +140,19 @@ def _unpack(tree: Any, tensors: Tensors) -> Any:
 
 
 def _string_buffers(strings: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The offsets and UTF-8 bytes of an Arrow string array."""
     import pyarrow as pa
 
-    if not isinstance(strings, pa.Array) or strings.null_count:
+    from tarazu.runtime.strings import bytes_of, one_array
+
+    if not isinstance(strings, pa.Array):
         raise TypeError(f"a {type(strings).__name__} cannot be stored")
-    strings = strings.cast(pa.large_string())
-    _, offsets, data = strings.buffers()
-    offsets = np.frombuffer(offsets, np.int64)[strings.offset :][: len(strings) + 1]
-    return offsets - offsets[0], np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
+    data, offsets = bytes_of(one_array(strings))
+    return offsets, data
 
 
 def _string_array(offsets: np.ndarray, data: np.ndarray) -> Any:
-    import pyarrow as pa
+    from tarazu.runtime.strings import strings_from
 
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    strings = pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
+    strings = strings_from(data, offsets)
     strings.validate(full=True)
     return strings

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.strings import arrow_of
 from tarazu.stack.keys import chain, distinct, gram_keys, string_keys
-from tarazu.text.buffers import arrow_of
 from tarazu.text.documents import Documents, offsets_of, ranges
 
 # News opens with its subject: a word this far in counts half as much as the first.

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.arrays import Floats, Ints, with_values
 from tarazu.runtime.storage import stored
 from tarazu.stack.bags import Bag
 
@@ -70,7 +70,7 @@ class Vocabulary:
     def _shorten(self, counts: csr_array, squares: Floats) -> csr_array:
         # Halfway to the typical length, so that a few words say less than a whole article.
         lengths = np.sqrt((squares + np.float32(self.typical_square)) / 2)
-        return _with_values(counts, counts.data / np.repeat(lengths, np.diff(counts.indptr)))
+        return with_values(counts, counts.data / np.repeat(lengths, np.diff(counts.indptr)))
 
 
 def _weigh(bag: Bag, known: Ints, rarity: Floats, unknown: float) -> tuple[csr_array, Floats]:
@@ -80,10 +80,6 @@ def _weigh(bag: Bag, known: Ints, rarity: Floats, unknown: float) -> tuple[csr_a
     """
     rarities = np.full(len(bag.keys), unknown, np.float32)
     rarities[known] = rarity
-    parts = _with_values(bag.parts, bag.parts.data * rarities[bag.parts.indices])
-    unit_squares = _with_values(parts, parts.data**2) @ np.ones_like(rarities)
-    return parts[:, known], _with_values(bag.counts, bag.counts.data**2) @ unit_squares
-
-
-def _with_values(matrix: csr_array, values: Floats) -> csr_array:
-    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+    parts = with_values(bag.parts, bag.parts.data * rarities[bag.parts.indices])
+    unit_squares = with_values(parts, parts.data**2) @ np.ones_like(rarities)
+    return parts[:, known], with_values(bag.counts, bag.counts.data**2) @ unit_squares

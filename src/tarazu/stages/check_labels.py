@@ -7,11 +7,11 @@ from tarazu.report.headlines import headlines
 from tarazu.rows.split import Labels
 from tarazu.runtime import storage
 from tarazu.runtime.files import write_csv
+from tarazu.runtime.strings import arrow_of
 from tarazu.stack.classifier import Stack
 from tarazu.stack.wrong_labels import rank_labels
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.text.buffers import arrow_of
 
 
 def run(params: Params) -> None:

@@ -21,7 +21,7 @@ from tarazu.runtime.errors import InputError, naming
 from tarazu.runtime.files import write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
-from tarazu.study.targets import DEFAULT_INPUT, build, seeded
+from tarazu.study.targets import BUILT_IN_INPUTS, DEFAULT_INPUT, build, seeded
 
 METRICS = ("accuracy", "macro_f1", "log_loss", "brier", "ece")
 
@@ -36,7 +36,7 @@ def run(params: Params, name: str) -> None:
             f" past which it is very slow. Use sweep=large, or raise {key}._max_rows_."
         )
     # Features name their parts, which are known once their module is imported.
-    import_module("tarazu.neural.parts" if reads in params["features"] else "tarazu.text.ngrams")
+    import_module("tarazu.text.ngrams" if reads in BUILT_IN_INPUTS else "tarazu.neural.parts")
     features, estimator = storage.load(paths.features(reads), Features), build(key, entry)
 
     method, y, groups = params["calibration"]["method"], split.y, split.groups

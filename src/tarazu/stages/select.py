@@ -14,8 +14,9 @@ METRICS = ("accuracy", "macro_f1", "log_loss")
 
 
 def run(params: Params) -> None:
-    _remove_leftovers(params["classifiers"])
-    runs = {name: Predictions.read(paths.predictions(name)) for name in params["classifiers"]}
+    names = params["_stamp"]["reads"]["sweep"]
+    _remove_leftovers(names)
+    runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     validation = {name: run.on("validation") for name, run in runs.items()}
     losses = {name: log_loss(run.y, run.probabilities) for name, run in validation.items()}
     ranked = sorted(runs, key=lambda name: (losses[name], name))

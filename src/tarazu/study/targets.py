@@ -9,6 +9,13 @@ from typing import Any
 from tarazu.runtime.errors import InputError
 from tarazu.study.params import Params
 
+# What each input holds. A classifier says which it takes by `reads`, and by default takes counts.
+BUILT_IN_INPUTS = {
+    "bag_of_words": "counts",
+    "words": "counts",
+    "plain_words": "counts",
+    "tokens": "documents",
+}
 DEFAULT_INPUT = "bag_of_words"
 # These say what to call and how the pipeline runs it. The target never sees them.
 RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_")

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from tarazu.runtime.arrays import Ints
 from tarazu.runtime.parallel import run_jobs
-from tarazu.text.buffers import arrow_of, bytes_of, distinct, one_array, strings_from, strings_of
+from tarazu.runtime.strings import arrow_of, bytes_of, distinct, one_array, strings_from, strings_of
 from tarazu.text.documents import offsets_of, ranges, select, shards
 from tarazu.text.joining import join_parts
 from tarazu.text.lexicon import Lexicon

@@ -20,7 +20,7 @@ from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.parallel import run_jobs
 from tarazu.runtime.storage import stored
-from tarazu.text.buffers import bytes_of, distinct, strings_of
+from tarazu.runtime.strings import bytes_of, distinct, strings_of
 from tarazu.text.documents import FIELDS, Documents, offsets_of, shards
 
 # No token can be spelt like this, since < and > are punctuation.

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.storage import stored
-from tarazu.text.buffers import strings_of
+from tarazu.runtime.strings import strings_of
 from tarazu.text.clean import read_words
 from tarazu.text.documents import FIELDS, Documents, select
 from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words

@@ -9,14 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.runtime.arrays import Ints
-from tarazu.text.documents import offsets_of
 
 
 def strings_of(texts: Iterable[str]) -> pa.Array:
     """A large_string array. A lone surrogate, which UTF-8 cannot hold, becomes "?"."""
     encoded = [text.encode(errors="replace") for text in texts]
-    lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-    return strings_from(b"".join(encoded), offsets_of(lengths))
+    return strings_from(b"".join(encoded), np.fromiter([0, *map(len, encoded)], np.int64).cumsum())
 
 
 def strings_from(data: bytes | Ints, offsets: Ints) -> pa.Array:
