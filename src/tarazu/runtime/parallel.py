@@ -67,12 +67,10 @@ def run_jobs[Job, Result](
     if len(jobs) < 2 or getattr(_thread, "in_job", False):
         return [work(job) for job in jobs]
     from joblib import Parallel, delayed, parallel_config
-    from threadpoolctl import threadpool_limits
 
     cluster = getattr(_thread, "cluster", None)
     backend = {"backend": "dask", "client": cluster.connect()} if cluster else {"prefer": "threads"}
-    # BLAS sums in another order on more threads, so jobs give it one, here and on a cluster.
-    with parallel_config(**backend), threadpool_limits(1):
+    with parallel_config(**backend), one_blas_thread():
         parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
         run = _run_on_worker if cluster else _run_job
         # joblib would move a large argument to one worker, and lose it if that worker died.
@@ -82,20 +80,29 @@ def run_jobs[Job, Result](
 
 def run_on_threads[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     """For jobs of a few milliseconds, which joblib's polling would take longer to collect."""
-    with _blas().limit(limits=1), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, jobs))
 
 
+def one_blas_thread() -> Any:
+    """Takes effect at once, and as a context manager is undone.
+
+    On more threads BLAS sums in another order, and is slower at small products.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 @cache
-def _blas() -> Any:
-    """Finding the loaded libraries takes milliseconds, and NumPy's is always among them."""
+def _thread_pools() -> Any:
+    """Finding them takes milliseconds, and NumPy's is the one that jobs use."""
+    import numpy  # noqa: F401
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
 def _run_on_worker[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
-    _blas().limit(limits=1)  # for good, since the worker's other threads may be mid-job
+    one_blas_thread()  # for good, since the worker's other threads may be mid-job
     return _run_job(work, job)
 
 

@@ -14,12 +14,14 @@ from tarazu.runtime.parallel import run_on_threads
 from tarazu.runtime.storage import stored
 from tarazu.svm.inputs import Rows, as_csr, as_dense, feature_rows, is_sparse
 from tarazu.svm.kernels import TILE_SIZE, DotKernel, RbfKernel
+from tarazu.svm.series import MAX_FEATURES, Series
 
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
 
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
 _JOB_WORK = 2**28  # Multiplications: enough to repay starting threads.
+_SERIES_WORK = 2**25  # Enough to repay planning a series.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
 
@@ -58,16 +60,24 @@ class KernelMachine:
 
     def decision_function(self, X: Any) -> Floats:
         """Scores (n,) for two classes; else (n, K) one-vs-rest or (n, K(K−1)/2) one-vs-one."""
+        rows = feature_rows(X, self.support_vectors.shape[1], self.feature_names)
+        series = self._series if rows.shape[0] * self._row_work > _SERIES_WORK else None
+        if not (series and (found := series.sums(as_dense(rows), self._row_work))):
+            return self._score_in_jobs(rows)
+        (near, sums), scores = found, np.empty(rows.shape[0])
+        scores[near], scores[~near] = sums + self.intercepts, self._score_in_jobs(rows[~near])
+        return scores
+
+    @property
+    def _row_work(self) -> int:
+        return self.support_vectors.size + _EXP_WORK * self.support_vectors.shape[0]
+
+    @cached_property
+    def _series(self) -> Series | None:
         vectors = self.support_vectors
-        rows = feature_rows(X, vectors.shape[1], self.feature_names)
-        count = rows.shape[0]
-        work = count * (vectors.size + _EXP_WORK * vectors.shape[0])
-        if work < _JOB_WORK:
-            return self._score(rows)
-        # Equal jobs, as many as a power of two, end together on most machines.
-        step = 1 + (count >> (work // _JOB_WORK).bit_length())
-        jobs = [rows[start : start + step] for start in range(0, count, step)]
-        return np.concatenate(run_on_threads(self._score, jobs))
+        if self.kernel != "rbf" or len(self.intercepts) > 1 or vectors.shape[1] > MAX_FEATURES:
+            return None
+        return Series(as_dense(vectors), self.gamma, self.dual_coefficients[0], _TOLERANCE)
 
     @cached_property
     def _kernel(self) -> RbfKernel | DotKernel:
@@ -75,6 +85,16 @@ class KernelMachine:
             return DotKernel(self.support_vectors, self.kernel, self.gamma, self.coef0, self.degree)
         weight = float(np.abs(self.dual_coefficients).sum(axis=1).max())
         return RbfKernel(self.support_vectors, self.gamma, _TOLERANCE / weight)
+
+    def _score_in_jobs(self, rows: Rows) -> Floats:
+        count = rows.shape[0]
+        work = count * self._row_work
+        if work < _JOB_WORK:
+            return self._score(rows)
+        # Equal jobs, as many as a power of two, end together on most machines.
+        step = 1 + (count >> (work // _JOB_WORK).bit_length())
+        jobs = [rows[start : start + step] for start in range(0, count, step)]
+        return np.concatenate(run_on_threads(self._score, jobs))
 
     def _score(self, rows: Rows) -> Floats:
         classes = len(self.vectors_per_class)

@@ -1,4 +1,4 @@
-"""Checks that turn a caller's rows, dense or sparse, into float64 arrays."""
+"""Rows, dense or sparse, and the checks that turn a caller's into float64 arrays."""
 
 from typing import Any
 
@@ -44,6 +44,10 @@ def as_csr(values: Any) -> Rows:
 
 def as_dense(rows: Rows) -> Floats:
     return rows.toarray() if is_sparse(rows) else rows
+
+
+def squared_norms(rows: Rows) -> Floats:
+    return (rows * rows).sum(axis=1) if is_sparse(rows) else np.einsum("ij,ij->i", rows, rows)
 
 
 def _finite_csr(X: Any) -> Rows:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from tarazu.runtime.arrays import Floats, Ints
-from tarazu.svm.inputs import Rows, as_csr, as_dense, is_sparse
+from tarazu.svm.inputs import Rows, as_csr, as_dense, is_sparse, squared_norms
 
 # A span of the support vectors -> its values (span, rows) against one block of rows.
 type Tiles = Callable[[slice], Floats]
@@ -85,7 +85,7 @@ class RbfKernel:
         step = 1 + TILE_SIZE // (_longest_row(vectors) + _longest_row(rows))
         for start in range(0, len(pairs), step):
             i, j = np.divmod(pairs[start : start + step], len(norms))
-            exponents[i, j] = -self.rate * _squared_norms(vectors[i] - rows[j])
+            exponents[i, j] = -self.rate * squared_norms(vectors[i] - rows[j])
 
 
 class _DenseExpansion:
@@ -95,14 +95,14 @@ class _DenseExpansion:
         # The median, so that one outlier does not put every other row far from the centre.
         self.centre, self.rate = np.median(vectors[:: 1 + len(vectors) // 64], axis=0), rate
         centred = vectors - self.centre
-        norms = rate * _squared_norms(centred)
+        norms = rate * squared_norms(centred)
         self.terms = np.column_stack([2 * rate * centred, -norms, np.full(len(norms), -1.0)])
 
     def against(self, rows: Floats) -> tuple[Tiles, Floats]:
         terms = np.empty((rows.shape[1] + 2, len(rows)))
         centred = np.subtract(rows.T, self.centre[:, None], out=terms[:-2])
         terms[-2] = 1
-        terms[-1] = norms = self.rate * _squared_norms(centred.T)
+        terms[-1] = norms = self.rate * squared_norms(centred.T)
         return partial(_dense_products, self.terms, terms), norms
 
 
@@ -111,10 +111,10 @@ class _SparseExpansion:
 
     def __init__(self, vectors: Rows, rate: float) -> None:
         self.products, self.rate = _SparseProducts(2 * rate * vectors), rate
-        self.norms = rate * _squared_norms(vectors)[:, None]
+        self.norms = rate * squared_norms(vectors)[:, None]
 
     def against(self, rows: Rows) -> tuple[Tiles, Floats]:
-        products, norms = self.products.against(rows), self.rate * _squared_norms(rows)
+        products, norms = self.products.against(rows), self.rate * squared_norms(rows)
         return lambda span: products(span) - self.norms[span] - norms, norms
 
 
@@ -150,10 +150,6 @@ def _dense_products(vectors: Floats, columns: Floats, span: slice) -> Floats:
 def _quickest_form(vectors: Rows) -> Rows:
     count, width = vectors.shape
     return as_dense(vectors) if vectors.size >= _DENSE_FROM * count * width else vectors
-
-
-def _squared_norms(rows: Rows) -> Floats:
-    return (rows * rows).sum(axis=1) if is_sparse(rows) else np.einsum("ij,ij->i", rows, rows)
 
 
 def _longest_row(rows: Rows) -> int:
