@@ -29,7 +29,7 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(
             "The nine original classifiers on AsrIran, raw file to reports",
             "a plain script with eight of them",
-            ours=lambda: clone.run(*repro, "report_news"),
+            ours=lambda: clone.run(*repro, "--force", "report_news"),
             theirs=lambda: clone.run("python", script, asriran),
             target=3,
             repeats=2,

@@ -115,3 +115,16 @@ def test_the_default_winner_stays_unsure_of_text_that_says_nothing(checkout):
     model = tarazu.load(checkout.path / "data/models/news/stack/model.tarazu")
     assert model.predict_proba([""]).max() < 0.3
     assert model.predict_proba(["سلام", "404 Not Found"]).max() < 0.6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stages fork only on Linux")
+def test_stages_under_dvc_find_the_libraries_loaded_and_give_the_same_bytes(study):
+    spy = "import sys, time; print('loaded:', 'matplotlib' in sys.modules); time.sleep({})\n"
+    for stage, seconds in ("fetch", 8), ("classify", 0):
+        with (study.path / f"src/tarazu/stages/{stage}.py").open("a") as file:
+            file.write(spy.format(seconds))
+    model = study.path / "data/models/news/own_logistic/model.tarazu"
+    assert "loaded: True" in study.run("dvc", "repro", "classify@own_logistic").stdout
+    forked = model.read_bytes()
+    assert study.run("python", "src/run.py", "classify", "own_logistic").stdout == "loaded: False\n"
+    assert model.read_bytes() == forked

@@ -23,4 +23,7 @@ class _LoadOnFirstUse:
 
 def start_quickly() -> None:
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage
+    # Once glibc has freed a block this large, it reuses the memory of smaller ones. Until then it
+    # asks the kernel anew for each of NumPy's temporaries, which can double a solver's time.
+    bytes(30 << 20)
     sys.meta_path.insert(0, _LoadOnFirstUse())

@@ -4,14 +4,34 @@ import os
 import sys
 from importlib import import_module
 
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.parallel import computing_on
+from tarazu.runtime.fork_server import hand_over
 from tarazu.runtime.startup import start_quickly
-from tarazu.study.params import read_params
+
+# What the stages spend their start on.
+LIBRARIES = (
+    *("ruamel.yaml", "safetensors.numpy", "pyarrow.compute", "pyarrow.parquet"),
+    *("sklearn.linear_model", "sklearn.naive_bayes", "sklearn.svm"),
+    *("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2"),
+)
 
 
-def run_stage(name: str, *keys: str) -> None:
+def run_stage(*arguments: str) -> None:
+    """`arguments` are the stage's name and, in a `foreach`, its key."""
     start_quickly()
+    try:
+        _run_here(*hand_over(arguments, LIBRARIES))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)  # every output is closed, and tearing the modules down is slow
+
+
+def _run_here(name: str, *keys: str) -> None:
+    from tarazu.runtime.errors import InputError
+    from tarazu.runtime.parallel import computing_on
+    from tarazu.study.params import read_params
+
     try:
         stage = import_module(f"tarazu.stages.{name}")
         params = read_params()
@@ -20,8 +40,3 @@ def run_stage(name: str, *keys: str) -> None:
             stage.run(params, *keys)
     except InputError as error:
         sys.exit(f"ERROR: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)  # every output is closed, and tearing the modules down is slow
