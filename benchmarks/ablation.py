@@ -15,7 +15,7 @@ from accuracy import measure, print_row, splits
 from tarazu.corpus.duplicates import duplicate_groups
 from tarazu.stack import bags, blend
 from tarazu.stack.classifier import Stack
-from tarazu.stack.labels import Labels
+from tarazu.stack.labels import FoldedLabels
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer, as_articles
 
@@ -66,7 +66,9 @@ def tasks() -> Iterator[tuple[str, list[str], list[str]]]:
 
 def variants(train: Documents, y: np.ndarray, test: Documents) -> dict[str, np.ndarray]:
     """Log-probabilities of the test rows, by the part that was left out."""
-    labels = Labels.of(y, duplicate_groups(train.words, train.ids, train.article_offsets), seed=0)
+    labels = FoldedLabels.of(
+        y, duplicate_groups(train.words, train.ids, train.article_offsets), seed=0
+    )
 
     def opinions() -> tuple[Any, Any]:
         views, held_out = Stack().fit_views(train, labels)

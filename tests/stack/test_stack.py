@@ -15,8 +15,8 @@ from tarazu.stack.bayes import Bayes
 from tarazu.stack.classifier import Stack
 from tarazu.stack.features import Vocabulary
 from tarazu.stack.head import StackHead
-from tarazu.stack.keys import distinct, gram_keys, string_keys
-from tarazu.stack.labels import Labels
+from tarazu.stack.keys import distinct_keys, gram_keys, string_keys
+from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.neighbours import SHARPNESS, Neighbours
 from tarazu.text.tokenizer import Tokenizer
 
@@ -63,7 +63,7 @@ def small():
     y = np.repeat(np.arange(30) % 3, np.arange(30) // 10 + 1)
     groups = np.repeat(np.arange(30), np.arange(30) // 10 + 1)
     features = Vocabulary.fit(bag_of_words(encode(body=write(y, 1))), 10**6)[1]
-    return features, Labels.of(y, groups, 0)
+    return features, FoldedLabels.of(y, groups, 0)
 
 
 def test_gram_keys_are_equal_exactly_where_the_grams_are():
@@ -82,7 +82,7 @@ def test_gram_keys_are_equal_exactly_where_the_grams_are():
 def test_distinct_equals_numpys_unique_of_the_upper_halves(n):
     keys = string_keys(pa.array(WORDS[np.arange(n) % 170], pa.string()))
     expected = np.unique(keys >> 32, return_inverse=True)
-    for ours, theirs in zip(distinct(keys), expected, strict=True):
+    for ours, theirs in zip(distinct_keys(keys), expected, strict=True):
         assert ours.tolist() == theirs.tolist()
 
 

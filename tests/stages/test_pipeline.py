@@ -128,3 +128,13 @@ def test_stages_under_dvc_find_the_libraries_loaded_and_give_the_same_bytes(stud
     forked = model.read_bytes()
     assert study.run("python", "src/run.py", "classify", "own_logistic").stdout == "loaded: False\n"
     assert model.read_bytes() == forked
+
+
+def test_a_fit_does_not_depend_on_the_number_of_cores(checkout):
+    checkout.repro("bag_of_words")
+    models = set()
+    for threads in "12":
+        stage = "python", "src/run.py", "classify", "logistic_newton"
+        checkout.run(*stage, env={"OPENBLAS_NUM_THREADS": threads})
+        models.add((checkout.path / "data/models/news/logistic_newton/model.tarazu").read_bytes())
+    assert len(models) == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -57,6 +58,13 @@ def fit_calibrator(method: str, scores: Floats, y: Ints) -> Calibrator:
         raise InputError(f"Scores of shape {gaps.shape} need one label per row, each a column.")
     widest_gap = -2 * float(gaps.min(where=np.isfinite(gaps), initial=0)) or 1.0
     return Calibrator(widest_gap, _FITS[method](np.maximum(gaps, -widest_gap), y))
+
+
+def calibration_for(classifier: object, method: str) -> Callable[[Floats, Ints], Calibrator]:
+    """How to fit `method` to the classifier's scores. Tempering would undo its own calibration."""
+    if method == "matrix" and getattr(classifier, "calibrated", False):
+        method = "untempered_matrix"
+    return partial(fit_calibrator, method)
 
 
 def _gaps(scores: Floats) -> Floats:

@@ -1,22 +1,30 @@
 """Calibrated probabilities for rows that the calibrator has not seen."""
 
+from collections.abc import Callable
+from typing import Protocol
+
 import numpy as np
 
-from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.errors import InputError
 
 FOLDS = 5
 
 
-def cross_fit(method: str, scores: Floats, y: Ints, groups: Ints | None, seed: int) -> Floats:
-    """Probabilities (n, K), each row's from a calibrator fitted without that row's group."""
+class Fitted(Protocol):
+    def predict_proba(self, scores: Floats) -> Floats: ...
+
+
+def cross_fit(
+    fit: Callable[[Floats, Ints], Fitted], scores: Floats, y: Ints, groups: Ints | None, seed: int
+) -> Floats:
+    """Each row's probabilities, from what `fit` makes of the scores without that row's group."""
     folds = assign_folds(y, groups, seed)
     probabilities = np.empty(scores.shape)
     for fold in range(folds.max() + 1):
         held_out = folds == fold
-        calibrator = fit_calibrator(method, scores[~held_out], y[~held_out])
-        probabilities[held_out] = calibrator.predict_proba(scores[held_out])
+        fitted = fit(scores[~held_out], y[~held_out])
+        probabilities[held_out] = fitted.predict_proba(scores[held_out])
     return probabilities
 
 

@@ -1,14 +1,11 @@
 """Structured matrix scaling (arXiv 2511.03685): a K×K map and a bias, held near the identity."""
 
-from collections.abc import Callable
-
 import numpy as np
 
+from tarazu.calibration.conjugate import LinearMap, solve_columns
 from tarazu.calibration.newton import Evaluation, minimise
 from tarazu.calibration.softmax import cross_entropy, rival_targets
 from tarazu.runtime.arrays import Floats, Ints
-
-type LinearMap = Callable[[Floats], Floats]
 
 _TOLERANCE = 1e-7  # On the mean log loss, which is reported to four decimals.
 
@@ -70,19 +67,12 @@ def _rough_inverse(inputs: Floats, probabilities: Floats, stiffness: Floats) -> 
     return lambda v: v / diagonal - scaled * (scaled * v).sum(axis=0) / damping  # Sherman–Morrison
 
 
-def _solve(hessian: LinearMap, rough_inverse: LinearMap, residual: Floats) -> Floats:
-    """Preconditioned conjugate gradients, run only as far as a Newton step needs."""
-    solution = np.zeros_like(residual)
-    direction = rough_inverse(residual)
-    size = first_size = np.vdot(residual, direction)
-    for _ in range(residual.size):
-        if size <= 1e-2 * first_size:
-            break
-        bent = hessian(direction)
-        length = size / np.vdot(direction, bent)
-        solution += length * direction
-        residual = residual - length * bent
-        eased = rough_inverse(residual)
-        size, previous = np.vdot(residual, eased), size
-        direction = eased + size / previous * direction
-    return solution
+def _solve(hessian: LinearMap, rough_inverse: LinearMap, target: Floats) -> Floats:
+    """The coefficients are one system, which is solved only as far as a Newton step needs."""
+
+    def on_column(apply: LinearMap) -> LinearMap:
+        return lambda column: apply(column.reshape(target.shape)).reshape(-1, 1)
+
+    column = target.reshape(-1, 1)
+    solution = solve_columns(on_column(hessian), column, target.size, 0.1, on_column(rough_inverse))
+    return solution.reshape(target.shape)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from tarazu.calibration.newton import Evaluation, minimise, newton_step
 from tarazu.runtime.arrays import Floats, Mask, finite_floats
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.phrases import some_of
 from tarazu.runtime.progress import progress
 from tarazu.runtime.storage import stored
 
@@ -160,7 +161,7 @@ def _positive_rows(labels: ArrayLike, rows: int) -> Mask:
             found = np.unique(column).tolist()
             raise InputError(
                 f"Platt scaling needs rows of exactly two classes, but labels holds {len(found)}:"
-                f" {', '.join(map(repr, found[:5]))}{', ...' * (len(found) > 5)}."
+                f" {some_of([repr(label) for label in found], 5)}."
             )
     except TypeError as error:
         raise InputError(

@@ -43,22 +43,28 @@ def fit_view_weights(views: Floats, y: Ints) -> Floats:
     scales = -gaps.mean(axis=(1, 2))
     scales[scales == 0] = 1
     gaps /= scales[:, None, None]
-    targets = rival_targets(gaps.sum(axis=0), y)
-    flat = gaps.reshape(len(gaps), -1)
+    no_prior = np.zeros(len(gaps))
+    return fit_term_weights(gaps, rival_targets(gaps.sum(axis=0), y), no_prior, no_prior) / scales
+
+
+def fit_term_weights(terms: Floats, targets: Floats, means: Floats, precisions: Floats) -> Floats:
+    """The most probable weights (T,) of terms (T, n, K) in a softmax, under a normal prior."""
+    flat, rows = terms.reshape(len(terms), -1), len(targets)
 
     def objective(weights: Floats) -> Evaluation:
         loss, probabilities = cross_entropy((weights @ flat).reshape(targets.shape), targets)
+        pull = precisions * (weights - means) / rows
 
         def derivatives() -> tuple[Floats, Floats]:
-            gradient = flat @ (probabilities - targets).ravel() / len(y)
-            spread = gaps - np.einsum("vnk,nk->vn", gaps, probabilities)[:, :, None]
+            gradient = flat @ (probabilities - targets).ravel() / rows + pull
+            spread = terms - np.einsum("tnk,nk->tn", terms, probabilities)[:, :, None]
             spread *= np.sqrt(probabilities)
             spread = spread.reshape(flat.shape)
-            return gradient, newton_step(gradient, spread @ spread.T / len(y))
+            return gradient, newton_step(gradient, (spread @ spread.T + np.diag(precisions)) / rows)
 
-        return loss, derivatives
+        return loss + float(pull @ (weights - means)) / 2, derivatives
 
-    return minimise(objective, np.zeros(len(gaps)))[0] / scales
+    return minimise(objective, means)[0]
 
 
 def fit_positive_view_weights(views: Floats, y: Ints) -> Floats:

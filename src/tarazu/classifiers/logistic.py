@@ -10,6 +10,7 @@ from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
+from tarazu.calibration.conjugate import column_dots, solve_columns
 from tarazu.classifiers.count_classifier import CountClassifier
 from tarazu.models.heads import Linear
 from tarazu.runtime.arrays import Floats
@@ -29,7 +30,8 @@ def cost_and_gradient(
     margins, penalised = design @ theta, _without_bias(theta)
     losses = -log_expit((2 * targets - 1) * margins).sum(axis=0)
     gradient = design.T @ (expit(margins) - targets) + l2 * penalised
-    return (losses + l2 / 2 * _dots(penalised, penalised)) / len(targets), gradient / len(targets)
+    cost = losses + l2 / 2 * column_dots(penalised, penalised)
+    return cost / len(targets), gradient / len(targets)
 
 
 class OneVsRestLogistic(CountClassifier):
@@ -69,11 +71,8 @@ class OneVsRestLogistic(CountClassifier):
                 if not (overshot := new_cost > cost[active]).any():
                     break
                 step[:, overshot] /= 2
-            theta[:, active], cost[active], gradient[:, active] = (
-                start + step,
-                new_cost,
-                new_gradient,
-            )
+            theta[:, active] = start + step
+            cost[active], gradient[:, active] = new_cost, new_gradient
         return Linear(theta[1:], theta[0])
 
     def _log_weights(self, X: Any) -> Floats:
@@ -82,26 +81,14 @@ class OneVsRestLogistic(CountClassifier):
 
 def _newton_step(theta: Floats, gradient: Floats, design: csr_array, l2: float) -> Floats:
     """Solve `hessian @ step = -gradient` for each class, as loosely as Newton's method allows."""
-    rows, tiny = design.shape[0], np.finfo(float).tiny
-    probabilities = expit(design @ theta)
+    rows, probabilities = design.shape[0], expit(design @ theta)
     curvature = probabilities * (1 - probabilities) / rows
-    step, residual = np.zeros_like(gradient), -gradient
-    direction, size = residual, _dots(residual, residual)
-    small_enough = size / 100
-    for _ in range(MAX_CONJUGATE_STEPS):
-        bent = design.T @ (curvature * (design @ direction)) + l2 / rows * _without_bias(direction)
-        length = (size > small_enough) * size / np.maximum(_dots(direction, bent), tiny)
-        step, residual = step + length * direction, residual - length * bent
-        size, previous = _dots(residual, residual), size
-        if (size <= small_enough).all():
-            break
-        direction = residual + size / np.maximum(previous, tiny) * direction
-    return step
+
+    def hessian(direction: Floats) -> Floats:
+        return design.T @ (curvature * (design @ direction)) + l2 / rows * _without_bias(direction)
+
+    return solve_columns(hessian, -gradient, MAX_CONJUGATE_STEPS, tolerance=0.1)
 
 
 def _without_bias(theta: Floats) -> Floats:
     return np.vstack([np.zeros_like(theta[:1]), theta[1:]])
-
-
-def _dots(first: Floats, second: Floats) -> Floats:
-    return np.einsum("dk,dk->k", first, second)

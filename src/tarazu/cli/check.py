@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from tarazu.runtime.phrases import some_of
+
 
 def check(
     rerun: Annotated[
@@ -15,7 +17,7 @@ def check(
 ) -> None:
     """Exit with status 1 if dvc.lock and the reports are stale. It changes no file."""
     from tarazu.history.revisions import Workspace
-    from tarazu.history.staleness import some_of, stale_stages
+    from tarazu.history.staleness import stale_stages
     from tarazu.study.root import study_root
 
     workspace = Workspace(study_root())

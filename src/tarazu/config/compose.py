@@ -13,11 +13,12 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from tarazu.config.data_files import refuse_files_bound_for_git
-from tarazu.config.stamp import STAMP, differing_keys, edited_by_hand, make_stamp, section
+from tarazu.config.stamp import differing_keys, edited_by_hand, make_stamp, section
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.files import write_text
+from tarazu.runtime.phrases import some_of
 from tarazu.study import paths
-from tarazu.study.params import Params, read_params
+from tarazu.study.params import STAMP, Params, read_params
 
 MAX_KEYS_NAMED = 6
 
@@ -71,11 +72,6 @@ def announce_corpus(before: Params, after: Params) -> None:
         print(f"The corpus changes from {old} to {new}, and the models with it.", file=sys.stderr)
 
 
-def name_keys(keys: list[str]) -> str:
-    more = len(keys) - MAX_KEYS_NAMED
-    return ", ".join(keys[:MAX_KEYS_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
 def _settings(config: DictConfig) -> Params:
     unstamped = OmegaConf.masked_copy(config, [str(key) for key in config if key != STAMP])
     return cast(Params, OmegaConf.to_container(unstamped, resolve=True))
@@ -88,8 +84,8 @@ def _stamp_experiment(settings: Params) -> dict[str, Any]:
     if edited_by_hand(current) and lost and differing_keys(current, settings):
         raise InputError(
             f"params.yaml was edited by hand, and `dvc exp run` would overwrite it. It differs from"
-            f" conf/ in {name_keys(lost)}. Move the edit into conf/, run it with `dvc repro`, or"
-            " drop it with `tarazu compose`."
+            f" conf/ in {some_of(lost, MAX_KEYS_NAMED)}. Move the edit into conf/, run it with"
+            " `dvc repro`, or drop it with `tarazu compose`."
         )
     refuse_files_bound_for_git(settings, staged_too=True)
     announce_corpus(current, settings)

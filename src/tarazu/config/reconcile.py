@@ -2,18 +2,17 @@
 
 from typing import Any
 
-from tarazu.config.compose import announce_corpus, compose_conf, name_keys, write_params
+from tarazu.config.compose import MAX_KEYS_NAMED, announce_corpus, compose_conf, write_params
 from tarazu.config.stamp import (
-    STAMP,
     differing_keys,
     edited_by_hand,
     files_read,
     hash_conf,
     make_stamp,
-    settings_of,
 )
 from tarazu.runtime.errors import InputError
-from tarazu.study.params import Params
+from tarazu.runtime.phrases import some_of
+from tarazu.study.params import STAMP, Params, settings_of
 
 
 def reconcile(params: Params) -> Params:
@@ -30,8 +29,8 @@ def reconcile(params: Params) -> Params:
         how = "by hand" if edited_by_hand(params) else "by `dvc exp run -S`"
         raise InputError(
             f"conf/ was edited, and params.yaml was changed too, {how}. They differ in"
-            f" {name_keys(clashes)}. Put the values that you want into conf/, then run"
-            " `tarazu compose`."
+            f" {some_of(clashes, MAX_KEYS_NAMED)}. Put the values that you want into conf/, then"
+            " run `tarazu compose`."
         )
     announce_corpus(settings, composed)
     write_params(composed, make_stamp(composed, overridden=False))

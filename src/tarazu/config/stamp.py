@@ -7,15 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from tarazu.study import paths
-from tarazu.study.params import Params
+from tarazu.study.params import STAMP, Params, settings_of
 from tarazu.study.targets import DEFAULT_INPUT
 
-STAMP = "_stamp"
 KERNEL_MACHINES = ("sklearn.svm.SVC", "sklearn.svm.NuSVC")
-
-
-def settings_of(params: Params) -> Params:
-    return {key: value for key, value in params.items() if key != STAMP}
 
 
 def make_stamp(settings: Params, overridden: bool) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from tarazu.rows.identity import order_and_ids, spell_ids
 from tarazu.rows.split import Labels
 from tarazu.runtime.strings import arrow_of, strings_of
 from tarazu.text.clean import split_words
-from tarazu.text.documents import FIELDS
+from tarazu.text.documents import fields_of
 
 
 def identify_articles(rows: pa.Table, similarity: float) -> tuple[pa.Table, Labels, list[str]]:
@@ -18,7 +18,7 @@ def identify_articles(rows: pa.Table, similarity: float) -> tuple[pa.Table, Labe
     Both come from the cleaned words alone, so no preprocessing setting moves a row. Rows with no
     word, such as a bare picture, are left out, and their places come last.
     """
-    fields = [name for name in FIELDS if name in rows.column_names]
+    fields = fields_of(rows)
     prose = [rows[name] for name in fields if name != "tags" or len(fields) == 1]
     words, ids, offsets = split_words(pc.binary_join_element_wise(*prose, strings_of(["\n"])[0]))
     kept, wordless = np.flatnonzero(np.diff(offsets)), np.flatnonzero(np.diff(offsets) == 0)

@@ -15,7 +15,7 @@ import pyarrow as pa
 from tarazu.rows.identity import content_hashes, scramble
 from tarazu.runtime.arrays import Ints, Mask
 from tarazu.runtime.parallel import run_jobs
-from tarazu.text.documents import offsets_of, ranges, select, shards
+from tarazu.runtime.runs import offsets_of, ranges, select, shards, starts_a_run
 
 BANDS, BAND_WIDTH = 24, 3
 # Two standard deviations of a signature's estimate of the similarity.
@@ -93,9 +93,7 @@ def _sets(pairs: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     """Each text's distinct pairs in order, and their bounds."""
     owners = np.repeat(np.arange(len(bounds) - 1, dtype=np.uint64), np.diff(bounds))
     keys = np.sort(owners << 32 | pairs)
-    is_new = np.ones(len(keys), bool)
-    is_new[1:] = keys[1:] != keys[:-1]
-    return select(keys.astype(np.uint32), bounds, is_new)
+    return select(keys.astype(np.uint32), bounds, starts_a_run(keys))
 
 
 def _boilerplate(words: Ints, bounds: Ints) -> Mask:
@@ -143,7 +141,7 @@ def _sharing(keys: Ints) -> Ints:
     """(2, m) each text with the previous and the first that have its key, so m stays linear."""
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
-    later = np.flatnonzero(keys[1:] == keys[:-1]) + 1
+    later = np.flatnonzero(~starts_a_run(keys))
     return order[np.hstack([[later - 1, later], [np.searchsorted(keys, keys[later]), later]])]
 
 

@@ -16,8 +16,8 @@ from tarazu.corpus.sources import Location, read_all_records
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.errors import InputError
 
-_LABEL_SETTING = "table.label (label= in Python)"
-_FEATURES_SETTING = "table.features (features= in Python)"
+_LABEL_SETTING = "table.label"
+_FEATURES_SETTING = "table.features"
 
 _ROW_NAME = re.compile(
     r"(?i:unnamed: \d+.*|__index_level_\d+__|index|idx|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"

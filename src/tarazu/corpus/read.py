@@ -24,7 +24,7 @@ from tarazu.corpus.names import AGENCY_NAMES, BREADCRUMB_NAMES, ID_NAMES, best_n
 from tarazu.corpus.records import Cells, Records, cell_text, listing
 from tarazu.corpus.sources import Location, read_all_records, read_records
 from tarazu.runtime.errors import InputError
-from tarazu.text.documents import FIELDS
+from tarazu.text.documents import fields_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,7 +134,7 @@ def read_corpus(
     says where each field came from.
     """
     corpus = read_articles(path, text, label, label_level)
-    fields = [field for field in FIELDS if field in corpus.columns]
+    fields = fields_of(corpus.rows)
     prose = [field for field in fields if field != "tags" or text]
     texts = string_table({"text": joined(corpus.rows[field].to_pylist() for field in prose)})
     table = corpus.rows.select(["label", "row", *fields]).add_column(0, "text", texts["text"])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.phrases import shortened, some_of
 
 MAX_CHARACTERS = 20_000_000  # in one document, or one line of a file
 BATCH_ROWS = 4096
@@ -84,6 +85,4 @@ def cell_text(cell: Any) -> str:
 
 def listing(names: Iterable[str], most: int = 20) -> str:
     """Names for a message: quoted, and cut short where they are long or many."""
-    quoted = [f'"{name if len(name) <= 40 else name[:39] + "…"}"' for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    return some_of([f'"{shortened(name, 40)}"' for name in names], most)

@@ -62,6 +62,9 @@ def auc(y: Ints, probabilities: Floats) -> float:
 METRICS: dict[str, Callable[[Ints, Floats], float]] = {
     metric.__name__: metric for metric in (accuracy, macro_f1, auc, log_loss, brier, ece)
 }
+BINARY_METRICS = ("accuracy", "auc", "log_loss", "brier", "ece")
+MULTICLASS_METRICS = ("accuracy", "macro_f1", "log_loss", "brier", "ece")
+HEADLINE_METRICS = MULTICLASS_METRICS[:3]
 HIGHER_IS_BETTER = frozenset({"accuracy", "macro_f1", "auc"})
 
 

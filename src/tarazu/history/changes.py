@@ -5,7 +5,6 @@ from typing import Any
 from tarazu.history.pipeline import contains
 from tarazu.history.revisions import Revision
 from tarazu.study import paths
-from tarazu.study.params import Params
 
 # Inputs that follow from the others, or that the settings already describe.
 _DERIVED = (
@@ -16,11 +15,6 @@ _DERIVED = (
     paths.MODELS,
     paths.PAGE.parent,
 )
-
-
-def settings(revision: Revision) -> Params:
-    """params.yaml without its bookkeeping."""
-    return {key: value for key, value in revision.params.items() if not key.startswith("_")}
 
 
 def differences(before: Any, after: Any, key: str = "") -> dict[str, tuple[Any, Any]]:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from tarazu.runtime.phrases import shortened
+
 type Tone = Literal["good", "bad"] | None
 
 _COLOURS = {"good": "bold green", "bad": "bold red", None: ""}
@@ -46,7 +48,7 @@ def number(value: float | None, sign: str = "") -> str:
 def setting(value: Any) -> str:
     """A value of params.yaml on one short line."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+    return shortened(text, _LONGEST_VALUE)
 
 
 def as_markdown(blocks: Sequence[Block]) -> str:

@@ -54,6 +54,13 @@ def look_up(values: Any, key: str) -> Any:
     return values
 
 
+def value_at(values: Any, key: str, default: Any) -> Any:
+    try:
+        return look_up(values, key)
+    except (LookupError, TypeError, ValueError):
+        return default
+
+
 def contains(folder: str, path: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     return f"{path}/".startswith(f"{folder}/")

@@ -10,9 +10,9 @@ from typing import Any
 from tarazu.comparison.matching import match
 from tarazu.comparison.paired import ALPHA, DRAWS, compare, holm
 from tarazu.evaluation.metrics import HIGHER_IS_BETTER, METRICS, rounded
-from tarazu.history.changes import differences, settings
+from tarazu.history.changes import differences
 from tarazu.history.experiments import find_experiments
-from tarazu.history.pipeline import look_up
+from tarazu.history.pipeline import value_at
 from tarazu.history.revisions import Commit, Revision
 from tarazu.history.staleness import stale_warning
 from tarazu.history.studies import NEWS, SVM, Run, Study, read_run
@@ -74,7 +74,7 @@ def rank_experiments(
     entries, scored, warnings = [], [], []
     states = ["finished", *(experiment.state for experiment in experiments)]
     for revision, state in zip([baseline, *revisions], states, strict=True):
-        params = {key: _setting(revision, key) for key in swept}
+        params = {key: value_at(revision.params, key, None) for key in swept}
         standing = Standing.NO_PREDICTIONS if state == "finished" else Standing(state)
         entry = Entry(revision.name, revision.commit, params, standing)
         if state == "finished" and (run := read_run(revision, study, "validation", classifier)):
@@ -91,19 +91,12 @@ def rank_experiments(
 
 def _swept_settings(baseline: Revision, runs: list[Commit]) -> tuple[list[str], dict[str, Any]]:
     """The keys that differ among the runs, and the changes from the baseline that all share."""
-    first, *others = map(settings, runs)
+    first, *others = (run.settings for run in runs)
     swept = sorted({key for other in others for key in differences(first, other)})
-    changed = differences(settings(baseline), first)
+    changed = differences(baseline.settings, first)
     if not swept:
         return sorted(changed), {}
     return swept, {key: new for key, (_, new) in changed.items() if key not in swept}
-
-
-def _setting(revision: Revision, key: str) -> Any:
-    try:
-        return look_up(revision.params, key)
-    except (LookupError, TypeError):
-        return None
 
 
 def _subject(

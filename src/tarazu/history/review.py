@@ -7,12 +7,13 @@ from typing import Any
 from tarazu.comparison.matching import LEAST_SHARED, Matched, match
 from tarazu.comparison.paired import Change, Verdict, compare
 from tarazu.evaluation.metrics import summary
-from tarazu.history.changes import changed_inputs, differences, settings
+from tarazu.history.changes import changed_inputs, differences
 from tarazu.history.revisions import Revision
 from tarazu.history.row_changes import ClassChange, Examples, class_changes, examples
-from tarazu.history.staleness import some_of, stale_warning
+from tarazu.history.staleness import stale_warning
 from tarazu.history.studies import NEWS, STUDIES, Run, Study, read_run
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.phrases import some_of
 from tarazu.study import paths
 
 
@@ -46,7 +47,7 @@ def review_revisions(
     base: Revision, head: Revision, split: str, classifier: str | None, titles: bool
 ) -> Review:
     # Against a revision from before the study, every setting would be listed.
-    params = differences(settings(base), settings(head)) if base.params and head.params else {}
+    params = differences(base.settings, head.settings) if base.params and head.params else {}
     data, code = changed_inputs(base, head)
     studies = {}
     for study in STUDIES.values():

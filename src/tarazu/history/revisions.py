@@ -12,7 +12,7 @@ from tarazu.history.experiments import find_experiments
 from tarazu.history.git import commit_of, git, read_blobs
 from tarazu.runtime.errors import InputError
 from tarazu.study import paths
-from tarazu.study.params import Params, parse_yaml
+from tarazu.study.params import Params, parse_yaml, settings_of
 
 WORKSPACE = "workspace"
 
@@ -43,6 +43,10 @@ class Revision(ABC):
     @cached_property
     def params(self) -> Params:
         return self.yaml(paths.PARAMS)
+
+    @property
+    def settings(self) -> Params:
+        return settings_of(self.params)
 
     @cached_property
     def lock(self) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from hashlib import md5
 from typing import Any
 
 from tarazu.history.hashes import MISSING, Hashes
-from tarazu.history.pipeline import Stage, declared_stages, look_up
+from tarazu.history.pipeline import Stage, declared_stages, value_at
 from tarazu.history.revisions import Revision
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.installed import installed_version
+from tarazu.runtime.phrases import some_of
 from tarazu.study import paths
-
-_NAMED = 3
 
 
 def stale_stages(revision: Revision) -> dict[str, list[str]]:
@@ -51,14 +50,9 @@ def stale_warning(revision: Revision) -> str | None:
     if not reasons:
         return None
     return (
-        f"The reports of {revision.name} are stale against dvc.lock: {some_of(reasons, '; ')}."
-        " Renew them with dvc repro."
+        f"The reports of {revision.name} are stale against dvc.lock:"
+        f" {some_of(reasons, separator='; ')}. Renew them with dvc repro."
     )
-
-
-def some_of(names: list[str], separator: str = ", ") -> str:
-    rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return separator.join(names[:_NAMED]) + rest
 
 
 def _differences(stage: Stage, revision: Revision, hashes: Hashes) -> Iterator[str]:
@@ -88,17 +82,10 @@ def _param_differences(stage: Stage, locked: dict[str, Any], revision: Revision)
         path = stage.locate(file)
         values = revision.params if path == str(paths.PARAMS) else revision.yaml(path)
         keys, recorded = stage.params.get(file, []), locked.get(file, {})
-        current = values if keys is None else {key: _value(values, key) for key in keys}
+        current = values if keys is None else {key: value_at(values, key, MISSING) for key in keys}
         for key in dict.fromkeys([*current, *recorded]):
             if key not in current or key not in recorded or current[key] != recorded[key]:
                 yield f"{path} changed" if key.startswith("_") else f"{key} changed in {path}"
-
-
-def _value(values: dict[str, Any], key: str) -> Any:
-    try:
-        return look_up(values, key)
-    except (LookupError, TypeError, ValueError):
-        return MISSING
 
 
 def _locked(stage: Stage, entry: dict[str, Any], kind: str) -> dict[str, str | None]:

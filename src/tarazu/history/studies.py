@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tarazu.evaluation.metrics import BINARY_METRICS, MULTICLASS_METRICS
 from tarazu.evaluation.predictions import Predictions
 from tarazu.history.revisions import Revision
 from tarazu.study import paths
@@ -14,10 +15,8 @@ class Study:
     settings: tuple[str, ...]  # those of params.yaml's top-level keys that choose its rows
 
 
-SVM = Study("svm", ("accuracy", "auc", "log_loss", "brier", "ece"), ("seed", "split", "table"))
-NEWS = Study(
-    "news", ("accuracy", "macro_f1", "log_loss", "brier", "ece"), ("seed", "split", "corpus")
-)
+SVM = Study("svm", BINARY_METRICS, ("seed", "split", "table"))
+NEWS = Study("news", MULTICLASS_METRICS, ("seed", "split", "corpus"))
 STUDIES = {study.name: study for study in (SVM, NEWS)}
 
 

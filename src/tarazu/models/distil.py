@@ -31,9 +31,7 @@ def distil(estimator: Any) -> Head | None:
     kind = type(estimator)
     family = kind.__name__ if kind.__module__.startswith("sklearn.") else None
     if family in LINEAR_FAMILIES:
-        weights = np.atleast_2d(estimator.coef_).T.copy()
-        bias = np.zeros_like(weights[:1]) + estimator.intercept_
-        return Linear(one_column_per_class(weights), one_column_per_class(bias)[0])
+        return linear_head(estimator)
     if family in ("MultinomialNB", "ComplementNB"):
         bias = estimator.class_log_prior_ * (family == "MultinomialNB")
         return Linear(np.ascontiguousarray(estimator.feature_log_prob_.T), bias)
@@ -47,6 +45,12 @@ def distil(estimator: Any) -> Head | None:
 
         return Margins(KernelMachine.from_svc(estimator.set_params(decision_function_shape="ovr")))
     return None
+
+
+def linear_head(estimator: Any) -> Linear:
+    weights = np.atleast_2d(estimator.coef_).T.copy()
+    bias = np.zeros_like(weights[:1]) + estimator.intercept_
+    return Linear(one_column_per_class(weights), one_column_per_class(bias)[0])
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from tarazu.models.featurizer import Rows
 from tarazu.models.heads import Head, Tfidf, inverse_frequencies, weigh
 from tarazu.runtime.arrays import Ints
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.parallel import one_blas_thread
 
 MAX_DENSE_CELLS = 250_000_000
 
@@ -39,7 +41,9 @@ def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, tfidf: bool) -> Fit
             f" of {MAX_DENSE_CELLS:,} cells. Raise bag_of_words.min_df, or leave it out."
         )
     extra = {"groups": groups} if "groups" in inspect.signature(estimator.fit).parameters else {}
-    with warnings.catch_warnings(record=True) as caught:
+    # A solver's path on sparse rows would depend on the number of cores, and gain nothing by them.
+    threads = nullcontext() if needs_dense else one_blas_thread()
+    with threads, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         try:
             estimator.fit(rows.toarray() if needs_dense else rows, y, **extra)

@@ -13,13 +13,13 @@ from safetensors import SafetensorError
 
 from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
 from tarazu.neural.settings import check_at_least
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.arrays import Floats, Ints, unit_rows
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.extras import require
 from tarazu.runtime.progress import progress
 from tarazu.runtime.storage import stored
 from tarazu.text.clean import plain_text
-from tarazu.text.documents import FIELDS
+from tarazu.text.documents import fields_of
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in the cache is faster
 _PASSAGES_PER_COUNT = 1024
@@ -84,14 +84,13 @@ class SentenceEncoder:
         sums = np.zeros((len(articles), vectors.shape[1]), np.float32)
         for passage, owner in zip(passages, owners, strict=True):
             sums[owner] += (passage.count(" ") + 1) * vectors[distinct[passage]]
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)
+        return unit_rows(sums)
 
     def _passages(self, articles: pa.Table) -> tuple[list[str], list[int]]:
         """Every article's opening passages, and the article that each belongs to."""
         size, limit = self.passage_words, self.passage_words * self.max_passages
         passages, owners = [], []
-        present = [field for field in FIELDS if field in articles.column_names]
-        columns = [plain_text(articles[field]) for field in present]
+        columns = [plain_text(articles[field]) for field in fields_of(articles)]
         for row, texts in enumerate(zip(*columns, strict=True)):
             words = " ".join(text.as_py() for text in texts).split(maxsplit=limit)[:limit]
             for start in range(0, len(words), size):
@@ -154,7 +153,7 @@ def _embed(model: Any, passages: list[str], bfloat16: bool) -> Floats:
         for rows in progress(batches, "Encoding"):
             batch = [passages[row] for row in rows]
             vectors[rows] = model.encode(batch, batch_size=len(batch), show_progress_bar=False)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+    return unit_rows(vectors)
 
 
 def _token_counts(model: Any, passages: list[str]) -> Ints:

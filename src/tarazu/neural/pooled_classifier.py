@@ -4,11 +4,11 @@ import warnings
 from numbers import Real
 from typing import Any, ClassVar, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
+from tarazu.models.distil import linear_head
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
 from tarazu.neural.word_vectors import WordSequences
 from tarazu.runtime.arrays import Ints
@@ -41,9 +41,7 @@ class PooledVectors(ClassifierMixin, BaseEstimator):
             warnings.simplefilter("ignore", ConvergenceWarning)  # `converged_` reports it
             warnings.filterwarnings("ignore", "The number of unique classes")
             linear.fit(pool(rows, word_weights), y)
-        weights, bias = linear.coef_.T, linear.intercept_
-        if len(bias) == 1:  # two classes share one log-odds
-            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        self.head_ = PooledHead(word_weights, np.ascontiguousarray(weights), bias)
+        head = linear_head(linear)
+        self.head_ = PooledHead(word_weights, head.weights, head.bias)
         self.converged_ = bool(linear.n_iter_.max() < _MAX_ITERATIONS)
         return self

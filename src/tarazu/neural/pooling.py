@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.arrays import Floats, Ints, unit_rows
 from tarazu.runtime.storage import stored
 
 _PRIOR_ROWS = 5  # imaginary rows in the corpus's class shares, which temper a rare word's
@@ -51,8 +51,7 @@ def pool(rows: WordSequences, word_weights: Floats) -> Floats:
     """(n_articles, n_dimensions) unit vectors; zeros for an article with no known word."""
     uses = _counts(rows)
     uses.data = np.log1p(uses.data) * word_weights.take(rows.entries, mode="clip")[uses.indices]
-    sums = (uses @ rows.vectors).astype(np.float64)
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12)
+    return unit_rows((uses @ rows.vectors).astype(np.float64))
 
 
 def _divergence(rows_with: Floats, shares: Floats) -> Floats:

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.runs import offsets_of, select
 from tarazu.runtime.storage import stored
-from tarazu.text.documents import offsets_of, select
 
 _FNV_START, _FNV_PRIME = 2166136261, 16777619
 # fastText reads bytes as signed, and its files depend on that.

@@ -14,7 +14,8 @@ from tarazu.neural.word_vectors import WordVectors
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.extras import require
 from tarazu.runtime.progress import progress
-from tarazu.text.documents import Documents, select
+from tarazu.runtime.runs import select
+from tarazu.text.documents import Documents
 
 _LONGEST_SENTENCE = 10_000  # gensim silently drops the rest
 _RATES = 0.05, 0.0001  # the learning rate falls from the first to the second

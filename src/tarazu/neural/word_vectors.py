@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.neural.subwords import Subwords
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.arrays import Floats, Ints, unit_rows
+from tarazu.runtime.runs import offsets_of, ranges, select
 from tarazu.runtime.storage import stored
 from tarazu.text.clean import fold_spelling
-from tarazu.text.documents import Documents, offsets_of, ranges, select
+from tarazu.text.documents import Documents
 
 
 @stored("word_sequences")
@@ -80,8 +81,8 @@ class WordVectors:
             sorted({key for key in keys.values() if key not in places})
         )
         entries = np.array([places.get(key, len(places)) for key in known + unseen], np.int32)
-        vectors = np.concatenate([self.vectors[entries[: len(known)]], composed]) - self.centre
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+        vectors = np.concatenate([self.vectors[entries[: len(known)]], composed])
+        vectors = unit_rows(vectors - self.centre)
 
         rows = {key: row for row, key in enumerate(known + unseen)}
         row_of_word = np.full(len(documents.words), -1, np.int32)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.models.model import Model
+from tarazu.runtime.runs import offsets_of
 from tarazu.runtime.strings import arrow_of
-from tarazu.text.documents import Documents, offsets_of
+from tarazu.text.documents import Documents
 
 # Each candidate costs one more prediction, so a very long article is judged by its opening.
 MAX_WORDS_PER_FIELD = 1000

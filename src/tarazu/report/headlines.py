@@ -2,17 +2,15 @@
 
 import pyarrow as pa
 
+from tarazu.runtime.phrases import shortened
 from tarazu.text.clean import plain_text
-from tarazu.text.documents import FIELDS
+from tarazu.text.documents import fields_of
 
 MAX_LENGTH = 120
 
 
 def headlines(articles: pa.Table) -> list[str]:
     """Each article's title or, where it has none, the opening of its first field with text."""
-    fields = [
-        plain_text(articles[name]).to_pylist() for name in FIELDS if name in articles.column_names
-    ]
+    fields = [plain_text(articles[name]).to_pylist() for name in fields_of(articles)]
     first_texts = (next(filter(str.strip, texts), "") for texts in zip(*fields, strict=True))
-    lines = (" ".join(text.split()) for text in first_texts)
-    return [line[:MAX_LENGTH] + "…" * (len(line) > MAX_LENGTH) for line in lines]
+    return [shortened(" ".join(text.split()), MAX_LENGTH) for text in first_texts]

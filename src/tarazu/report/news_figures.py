@@ -40,7 +40,7 @@ def confusion_size(classes: Sequence[str]) -> tuple[float, float]:
 
 def draw_confusion(axes: Axes, counts: Ints, classes: Sequence[str], name: str) -> None:
     shown = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_CLASSES_DRAWN]
-    cells, labels = counts[np.ix_(shown, shown)], [_shortened(classes[code]) for code in shown]
+    cells, labels = counts[np.ix_(shown, shown)], [_both_ends(classes[code]) for code in shown]
     totals, guesses = counts[shown].sum(axis=1, keepdims=True), labels
     if len(shown) < len(classes):
         cells = np.hstack([cells, totals - cells.sum(axis=1, keepdims=True)])
@@ -75,7 +75,7 @@ def draw_labelling(axes: Axes, run: Predictions, labelling: dict[str, Any]) -> N
     axes.legend()
 
 
-def _shortened(label: str) -> str:
+def _both_ends(label: str) -> str:
     """Cut from the middle, since long labels tend to share their start or their end."""
     half = MAX_LABEL_LENGTH // 2
     return label if len(label) <= MAX_LABEL_LENGTH else f"{label[:half]}…{label[-half:]}"

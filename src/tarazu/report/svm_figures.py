@@ -9,6 +9,7 @@ from tarazu.calibration.platt import Platt
 from tarazu.evaluation.curves import Roc
 from tarazu.report.drawing import BLUE, GREY, ORANGE
 from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.phrases import shortened
 
 
 def draw_loss(axes: Axes, losses: Sequence[float], solver: str) -> None:
@@ -30,7 +31,7 @@ def draw_sigmoid(axes: Axes, platt: Platt, scores: Floats, y: Ints, classes: Seq
     axes.set(
         title=f"σ({platt.w:.3g} f {platt.b:+.3g}) over the validation scores",
         xlabel="Decision function f",
-        ylabel=f"Probability of class {classes[1][:20]}",
+        ylabel=f"Probability of class {shortened(classes[1], 20)}",
     )
 
 

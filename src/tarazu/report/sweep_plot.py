@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from tarazu.report.drawing import BLUE, drawing
+from tarazu.runtime.phrases import shortened
 
 _LONGEST_LABEL = 28
 _MOST_INCHES = 24
@@ -106,4 +107,4 @@ def _is_number(value: Any) -> bool:
 
 def _label(level: tuple[Any, ...]) -> str:
     text = ", ".join(f"{value:g}" if _is_number(value) else str(value) for value in level)
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+    return shortened(text, _LONGEST_LABEL)

@@ -35,3 +35,8 @@ def not_finite(name: str, place: list[int], value: float) -> InputError:
 def with_values(matrix: Any, values: Floats) -> Any:
     """A CSR matrix with other values in the same places."""
     return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Each row scaled to length 1. A row of zeros stays as it is."""
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-30)

@@ -10,9 +10,10 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.runs import offsets_of, ranges
 from tarazu.runtime.strings import arrow_of
-from tarazu.stack.keys import chain, distinct, gram_keys, string_keys
-from tarazu.text.documents import Documents, offsets_of, ranges
+from tarazu.stack.keys import chain, distinct_keys, gram_keys, string_keys
+from tarazu.text.documents import Documents
 
 # News opens with its subject: a word this far in counts half as much as the first.
 HALFWAY_WORD = 15
@@ -45,7 +46,7 @@ def bag_of_words(documents: Documents) -> Bag:
     lemmas = string_keys(documents.terms.take(arrow_of(used)))
     has_lemma = lemmas != 0
     starts = bounds[:-1][has_lemma]
-    keys, columns = distinct(np.insert(grams, starts, lemmas[has_lemma]))
+    keys, columns = distinct_keys(np.insert(grams, starts, lemmas[has_lemma]))
     values = np.insert(np.ones(len(grams), np.float32), starts, LEMMA_WEIGHT)
     parts = _summed(values, columns, offsets_of(np.diff(bounds) + has_lemma), len(keys))
 
@@ -65,7 +66,7 @@ def bag_of_pairs(documents: Documents) -> Bag:
     _, word_keys, ids = _used_words(documents, documents.ids[ranges(bounds[:-1], lengths)])
     pairs = (lengths - 1).clip(min=0)
     firsts = ranges(offsets_of(lengths)[:-1], pairs)
-    keys, columns = distinct(chain(word_keys[ids[firsts]], word_keys[ids[firsts + 1]]))
+    keys, columns = distinct_keys(chain(word_keys[ids[firsts]], word_keys[ids[firsts + 1]]))
     counts = _counts(_fading(pairs), columns, offsets_of(pairs), len(keys))
     return Bag(counts, eye_array(len(keys), dtype=np.float32, format="csr"), keys)
 

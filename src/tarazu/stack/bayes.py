@@ -11,8 +11,8 @@ from tarazu.calibration.cross_fit import FOLDS
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.parallel import run_jobs
 from tarazu.runtime.storage import stored
-from tarazu.stack.features import Features
-from tarazu.stack.labels import Labels
+from tarazu.stack.features import Factors
+from tarazu.stack.labels import FoldedLabels
 
 # Added to every total, in units of one feature of one article.
 OWN_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
@@ -32,7 +32,7 @@ class Bayes:
     means: Floats
 
     @classmethod
-    def fit(cls, features: Features, labels: Labels) -> tuple[Self, Floats]:
+    def fit(cls, features: Factors, labels: FoldedLabels) -> tuple[Self, Floats]:
         """Also return held-out scores, laid out as `scores` gives them."""
         unit = _typical_value(features)
         work = partial(_score_fold, features, labels, unit)
@@ -42,12 +42,12 @@ class Bayes:
         totals = features.sums(labels.targets() / unit)
         return cls(csr_array(totals), _means(totals)), held_out
 
-    def scores(self, features: Features, places: Ints) -> Floats:
+    def scores(self, features: Factors, places: Ints) -> Floats:
         """(n, 2K): multinomial scores, then complement scores."""
         return features.times(_weights(self.totals[places].toarray(), self.means))
 
 
-def _score_fold(features: Features, labels: Labels, unit: float, fold: int) -> Floats:
+def _score_fold(features: Factors, labels: FoldedLabels, unit: float, fold: int) -> Floats:
     totals = features.sums(labels.targets(without_fold=fold) / unit)
     held_out = features._replace(rows=features.rows[labels.folds == fold])
     return held_out.times(_weights(totals, _means(totals)))
@@ -67,7 +67,7 @@ def _means(totals: Floats) -> Floats:
     return (totals.sum(axis=0, dtype=float) / max(len(totals), 1)).astype(np.float32)
 
 
-def _typical_value(features: Features) -> float:
+def _typical_value(features: Factors) -> float:
     """The mean of the products of a row's entry and one of that unit's parts."""
     rows, parts = features
     count = int(np.diff(parts.indptr)[rows.indices].sum())

@@ -8,12 +8,11 @@ import numpy as np
 
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.calibration.matrix import fit_matrix
-from tarazu.calibration.newton import Evaluation, minimise, newton_step
-from tarazu.calibration.softmax import cross_entropy
+from tarazu.calibration.softmax import fit_term_weights
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.parallel import run_jobs
 from tarazu.runtime.storage import stored
-from tarazu.stack.labels import Labels
+from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.views import Opinions
 
 # Each term of the sum, with the mean and standard deviation of its weight's normal prior. A few
@@ -46,7 +45,7 @@ class Blend:
     bias: Floats
 
     @classmethod
-    def fit(cls, opinions: Opinions, labels: Labels) -> tuple[Self, Floats]:
+    def fit(cls, opinions: Opinions, labels: FoldedLabels) -> tuple[Self, Floats]:
         """Also return each row's probabilities from a blend that was fitted without its fold."""
         work = partial(cls._fit_without, opinions, labels)
         *by_fold, whole = run_jobs(work, range(FOLDS + 1), "Blending views")
@@ -65,7 +64,7 @@ class Blend:
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
     @classmethod
-    def _fit_without(cls, opinions: Opinions, labels: Labels, fold: int) -> Self:
+    def _fit_without(cls, opinions: Opinions, labels: FoldedLabels, fold: int) -> Self:
         sizes = 1 + labels.targets(without_fold=fold).sum(axis=0, dtype=float)
         shares = sizes / sizes.sum()
         names = [name for name in PRIORS if _source(name) in opinions]
@@ -78,7 +77,7 @@ class Blend:
         if len(rows):
             opinions = _take(opinions, rows)
             terms = np.stack([_term(name, opinions, shares) for name in names])
-            weights = _fit_weights(terms, labels.y[rows], weights, spreads)
+            weights = fit_term_weights(terms, labels.targets()[rows], weights, spreads**-2.0)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
         else:
             matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)
@@ -100,27 +99,6 @@ def _term(name: str, opinions: Opinions, class_shares: Floats) -> Floats:
         # These scores estimate probabilities, and a softmax wants their logarithms.
         scores = np.log(scores.clip(min=0) + FLOOR * np.sqrt(class_shares * len(class_shares)))
     return scores - scores.mean(axis=1, keepdims=True)
-
-
-def _fit_weights(terms: Floats, y: Ints, means: Floats, spreads: Floats) -> Floats:
-    """The most probable weights (T,) of terms (T, n, K), under a normal prior."""
-    flat = terms.reshape(len(terms), -1)
-    targets = (y[:, None] == np.arange(terms.shape[2])).astype(float)
-    stiffness = 1 / spreads**2 / len(y)
-
-    def objective(weights: Floats) -> Evaluation:
-        loss, probabilities = cross_entropy((weights @ flat).reshape(targets.shape), targets)
-        pull = stiffness * (weights - means)
-
-        def derivatives() -> tuple[Floats, Floats]:
-            gradient = flat @ (probabilities - targets).ravel() / len(y) + pull
-            expected = np.einsum("tnk,nk->tn", terms, probabilities)
-            hessian = (flat * probabilities.ravel()) @ flat.T - expected @ expected.T
-            return gradient, newton_step(gradient, hessian / len(y) + np.diag(stiffness))
-
-        return loss + float(pull @ (weights - means)) / 2, derivatives
-
-    return minimise(objective, means)[0]
 
 
 def _take(opinions: Opinions, rows: Ints) -> Opinions:

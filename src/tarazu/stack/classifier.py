@@ -11,7 +11,7 @@ from tarazu.runtime.arrays import Ints
 from tarazu.runtime.errors import InputError
 from tarazu.stack.blend import Blend
 from tarazu.stack.head import StackHead
-from tarazu.stack.labels import Labels
+from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.views import EmbeddingView, Opinions, PairView, View, WordView
 from tarazu.text.documents import Documents
 
@@ -56,7 +56,7 @@ class Stack(ClassifierMixin, BaseEstimator):
     def fit(self, documents: Documents, y: Ints, groups: Ints | None = None) -> Self:
         """`y` holds codes 0..K-1. Rows that share a number in `groups` are held out together."""
         self._validate_params()
-        labels = Labels.of(np.asarray(y), groups, self.random_state or 0)
+        labels = FoldedLabels.of(np.asarray(y), groups, self.random_state or 0)
         if labels.classes > MAX_CLASSES:
             raise InputError(
                 f"There are {labels.classes:,} classes, over the limit of {MAX_CLASSES:,}. Check"
@@ -67,7 +67,9 @@ class Stack(ClassifierMixin, BaseEstimator):
         self.head_ = StackHead(views, blend)
         return self
 
-    def fit_views(self, documents: Documents, labels: Labels) -> tuple[tuple[View, ...], Opinions]:
+    def fit_views(
+        self, documents: Documents, labels: FoldedLabels
+    ) -> tuple[tuple[View, ...], Opinions]:
         """The views, and their held-out opinions of the training rows."""
         limit = min(self.max_features, MAX_WEIGHTS // labels.classes)
         fits: list[tuple[View, Opinions]] = [

@@ -11,7 +11,7 @@ from tarazu.runtime.storage import stored
 from tarazu.stack.bags import Bag
 
 
-class Features(NamedTuple):
+class Factors(NamedTuple):
     """The (n_articles, n_features) matrix `rows @ parts`."""
 
     rows: csr_array
@@ -45,7 +45,7 @@ class Vocabulary:
     typical_square: float
 
     @classmethod
-    def fit(cls, bag: Bag, limit: int) -> tuple[Self, Features]:
+    def fit(cls, bag: Bag, limit: int) -> tuple[Self, Factors]:
         """Keep the `limit` features that the most articles have."""
         n = bag.counts.shape[0]
         shares = np.bincount(bag.counts.indices, minlength=bag.counts.shape[1]) / (n + 1)
@@ -57,15 +57,15 @@ class Vocabulary:
         unknown_rarity = 1 + float(np.log(n + 1))
         parts, squares = _weigh(bag, kept, rarity, unknown_rarity)
         vocabulary = cls(bag.keys[kept], rarity, unknown_rarity, float(squares.mean()) or 1.0)
-        return vocabulary, Features(vocabulary._shorten(bag.counts, squares), parts)
+        return vocabulary, Factors(vocabulary._shorten(bag.counts, squares), parts)
 
-    def transform(self, bag: Bag) -> tuple[Features, Ints]:
+    def transform(self, bag: Bag) -> tuple[Factors, Ints]:
         """The bag's known features, and their positions in `keys`."""
         places = np.searchsorted(self.keys, bag.keys)
         known = np.flatnonzero(places < len(self.keys))
         known = known[self.keys[places[known]] == bag.keys[known]]
         parts, squares = _weigh(bag, known, self.rarity[places[known]], self.unknown_rarity)
-        return Features(self._shorten(bag.counts, squares), parts), places[known]
+        return Factors(self._shorten(bag.counts, squares), parts), places[known]
 
     def _shorten(self, counts: csr_array, squares: Floats) -> csr_array:
         # Halfway to the typical length, so that a few words say less than a whole article.

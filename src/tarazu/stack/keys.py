@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.runtime.arrays import Ints
-from tarazu.text.documents import offsets_of, ranges
+from tarazu.runtime.runs import offsets_of, ranges, starts_a_run
 
 GRAM_SIZES = (3, 4, 5)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -43,7 +43,7 @@ def gram_keys(strings: pa.Array) -> tuple[Ints, Ints]:
     return keys[fits], offsets_of(np.searchsorted(GRAM_SIZES, room, "right"))[bounds]
 
 
-def distinct(keys: Ints) -> tuple[Ints, Ints]:
+def distinct_keys(keys: Ints) -> tuple[Ints, Ints]:
     """The distinct upper halves of `keys`, ascending, and each key's position among them.
 
     With 32 bits, under one unknown feature in 10,000 passes for a known one. The freed bits carry
@@ -53,8 +53,7 @@ def distinct(keys: Ints) -> tuple[Ints, Ints]:
     packed |= np.arange(len(keys), dtype=np.uint64)
     packed.sort()
     halves = (packed >> 32).astype(np.uint32)
-    is_first = np.ones(len(keys), bool)
-    is_first[1:] = halves[1:] != halves[:-1]
+    is_first = starts_a_run(halves)
     positions = np.empty(len(keys), np.int32)
     positions[packed.astype(np.uint32)] = np.cumsum(is_first, dtype=np.int32) - 1
     return halves[is_first], positions

@@ -10,7 +10,7 @@ from tarazu.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class FoldedLabels:
     """Class codes, duplicate groups numbered from 0, and folds that keep each group whole."""
 
     y: Ints

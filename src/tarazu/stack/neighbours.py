@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.storage import stored
-from tarazu.stack.labels import Labels
+from tarazu.stack.labels import FoldedLabels
 
 MOST_VOTERS = 8192
 # A voter whose cosine is higher by 0.1 counts e times as much.
@@ -33,7 +33,7 @@ class Neighbours:
     votes: csr_array
 
     @classmethod
-    def fit(cls, directions: Floats, labels: Labels) -> tuple[Self, Floats]:
+    def fit(cls, directions: Floats, labels: FoldedLabels) -> tuple[Self, Floats]:
         """Also return each row's shares of the vote with its own group left out."""
         rows = labels.sample(np.arange(len(directions)), MOST_VOTERS)
         voters = np.rint(directions[rows] * GRID).astype(np.int16)

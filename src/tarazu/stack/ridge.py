@@ -4,11 +4,12 @@ from functools import partial
 
 import numpy as np
 
+from tarazu.calibration.conjugate import solve_columns
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.runtime.arrays import Floats
 from tarazu.runtime.parallel import run_jobs
-from tarazu.stack.features import Features
-from tarazu.stack.labels import Labels
+from tarazu.stack.features import Factors
+from tarazu.stack.labels import FoldedLabels
 
 # The closed form is cubic in rows. Past this many, conjugate gradients are quicker.
 EXACT_ROWS = 1500
@@ -25,7 +26,7 @@ class Kernel:
     by column, which leaves the scattered reads on the short side, in cache.
     """
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Factors) -> None:
         units = np.flatnonzero(np.diff(features.parts.indptr))
         parts = features.parts[units].tocsc()
         is_shared = np.diff(parts.indptr) > 1
@@ -41,14 +42,14 @@ class Kernel:
         return self.rows @ by_unit
 
 
-def fit_ridge(features: Features, labels: Labels, penalty: float) -> tuple[Floats, Floats]:
+def fit_ridge(features: Factors, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
     """Return the weights (n_features, K) and the held-out scores (n, K)."""
     solve = solve_exactly if len(labels.y) <= EXACT_ROWS else solve_by_folds
     dual, held_out = solve(Kernel(features), labels, penalty)
     return features.sums(dual), held_out
 
 
-def solve_exactly(kernel: Kernel, labels: Labels, penalty: float) -> tuple[Floats, Floats]:
+def solve_exactly(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
     """Dual coefficients, and each row's scores from a fit on all the other groups.
 
     With H the inverse of the penalised kernel and a = H Y, leaving out a group g gives the
@@ -67,41 +68,26 @@ def solve_exactly(kernel: Kernel, labels: Labels, penalty: float) -> tuple[Float
     return dual.astype(np.float32), (targets - residuals).astype(np.float32)
 
 
-def solve_by_folds(kernel: Kernel, labels: Labels, penalty: float) -> tuple[Floats, Floats]:
+def solve_by_folds(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
     """Dual coefficients, and each row's scores from a fit on the other folds.
 
     Each class of each fold, and of the whole, is one column of a single batch of systems.
     """
     width = (FOLDS + 1) * labels.classes
-    work = partial(_solve_columns, kernel, labels, penalty)
+    work = partial(_solve_job, kernel, labels, penalty)
     solved = run_jobs(work, range(0, width, JOB_COLUMNS), "Fitting ridge regression")
     results = np.hstack(solved)[:, :width].reshape(len(labels.y), FOLDS + 1, labels.classes)
     return results[:, FOLDS], results[np.arange(len(labels.y)), labels.folds]
 
 
-def _solve_columns(kernel: Kernel, labels: Labels, penalty: float, first: int) -> Floats:
+def _solve_job(kernel: Kernel, labels: FoldedLabels, penalty: float, first: int) -> Floats:
     """By conjugate gradients: dual coefficients at a column's training rows, scores at the rest."""
     folds, classes = np.divmod(first + np.arange(JOB_COLUMNS), labels.classes)
     trains = labels.folds[:, None] != folds
-    residual = (trains & (labels.y[:, None] == classes)).astype(np.float32)
-    direction, size = residual.copy(), _dots(residual, residual)
-    dual, scores = np.zeros_like(residual), np.zeros_like(residual)
-    for _ in range(STEPS):
-        moved = kernel.times(direction)
-        bent = trains * moved + np.float32(penalty) * direction
-        length = _ratio(size, _dots(direction, bent))
-        dual += length * direction
-        scores += length * moved
-        residual -= length * bent
-        size, previous = _dots(residual, residual), size
-        direction = residual + _ratio(size, previous) * direction
-    return np.where(trains, dual, scores)
+    targets = (trains & (labels.y[:, None] == classes)).astype(np.float32)
 
+    def penalised(columns: Floats) -> Floats:
+        return trains * kernel.times(columns) + np.float32(penalty) * columns
 
-def _dots(first: Floats, second: Floats) -> Floats:
-    return np.einsum("nc,nc->c", first, second, dtype=float)
-
-
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    """0 for a column that is already solved."""
-    return np.divide(top, bottom, out=np.zeros_like(top), where=top > 1e-20).astype(np.float32)
+    dual = solve_columns(penalised, targets, STEPS, tolerance=1e-7)
+    return np.where(trains, dual, kernel.times(dual))

@@ -9,13 +9,13 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from tarazu.runtime.arrays import Floats
+from tarazu.runtime.arrays import Floats, unit_rows
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.storage import stored
 from tarazu.stack.bags import bag_of_pairs, bag_of_words
 from tarazu.stack.bayes import Bayes
-from tarazu.stack.features import Features, Vocabulary
-from tarazu.stack.labels import Labels
+from tarazu.stack.features import Factors, Vocabulary
+from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.neighbours import Neighbours
 from tarazu.stack.ridge import fit_ridge
 from tarazu.text.documents import Documents
@@ -37,7 +37,7 @@ class WordView:
 
     @classmethod
     def fit(
-        cls, documents: Documents, labels: Labels, regularization: float, limit: int
+        cls, documents: Documents, labels: FoldedLabels, regularization: float, limit: int
     ) -> tuple[Self, Opinions]:
         vocabulary, features = Vocabulary.fit(bag_of_words(documents), limit)
         ridge, by_ridge = fit_ridge(features, labels, WORD_PENALTY * regularization)
@@ -65,7 +65,7 @@ class PairView:
 
     @classmethod
     def fit(
-        cls, documents: Documents, labels: Labels, regularization: float, limit: int
+        cls, documents: Documents, labels: FoldedLabels, regularization: float, limit: int
     ) -> tuple[Self, Opinions]:
         vocabulary, features = Vocabulary.fit(bag_of_pairs(documents), limit)
         ridge, held_out = fit_ridge(features, labels, PAIR_PENALTY * regularization)
@@ -87,12 +87,12 @@ class EmbeddingView:
 
     @classmethod
     def fit(
-        cls, embeddings: Floats, labels: Labels, regularization: float
+        cls, embeddings: Floats, labels: FoldedLabels, regularization: float
     ) -> tuple[Self, Opinions]:
         centre = embeddings.mean(axis=0, dtype=float).astype(np.float32)
         directions = _directions(embeddings, centre)
         rows = csr_array(_with_intercept(directions))
-        features = Features(rows, eye_array(rows.shape[1], dtype=np.float32, format="csr"))
+        features = Factors(rows, eye_array(rows.shape[1], dtype=np.float32, format="csr"))
         ridge, by_ridge = fit_ridge(features, labels, EMBEDDING_PENALTY * regularization)
         neighbours, shares = Neighbours.fit(directions, labels)
         return cls(centre, ridge, neighbours), {"embeddings": by_ridge, "neighbours": shares}
@@ -113,8 +113,7 @@ type View = WordView | PairView | EmbeddingView
 
 
 def _directions(embeddings: Floats, centre: Floats) -> Floats:
-    offsets = np.ascontiguousarray(embeddings, np.float32) - centre
-    return offsets / np.linalg.norm(offsets, axis=1, keepdims=True).clip(min=1e-30)
+    return unit_rows(np.ascontiguousarray(embeddings, np.float32) - centre)
 
 
 def _with_intercept(rows: Floats) -> Floats:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from tarazu.calibration.assurance import TrackRecord
-from tarazu.calibration.calibrators import Calibrator, fit_calibrator
+from tarazu.calibration.calibrators import Calibrator, calibration_for, fit_calibrator
 from tarazu.calibration.cross_fit import cross_fit
 from tarazu.evaluation.curves import reliability
 from tarazu.evaluation.held_out import held_out_predictions
-from tarazu.evaluation.metrics import summary
+from tarazu.evaluation.metrics import MULTICLASS_METRICS, summary
 from tarazu.models.featurizer import Features
 from tarazu.models.model import Model
 from tarazu.models.training import Fit, train
@@ -22,8 +22,6 @@ from tarazu.runtime.files import write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
 from tarazu.study.targets import BUILT_IN_INPUTS, DEFAULT_INPUT, build, seeded
-
-METRICS = ("accuracy", "macro_f1", "log_loss", "brier", "ece")
 
 
 def run(params: Params, name: str) -> None:
@@ -39,16 +37,15 @@ def run(params: Params, name: str) -> None:
     import_module("tarazu.text.ngrams" if reads in BUILT_IN_INPUTS else "tarazu.neural.parts")
     features, estimator = storage.load(paths.features(reads), Features), build(key, entry)
 
-    method, y, groups = params["calibration"]["method"], split.y, split.groups
-    if method == "matrix" and getattr(estimator, "calibrated", False):
-        method = "untempered_matrix"
+    calibrate = calibration_for(estimator, params["calibration"]["method"])
+    y, groups = split.y, split.groups
     with naming(key):
         rows, tfidf = features.rows[training], entry.get("_tfidf_", False)
         fit = train(seeded(estimator, seed), rows, y[training], groups[training], tfidf)
         scores = {side: fit.head.scores(features.rows[split.rows(side)]) for side in SIDES}
         held_out = scores["validation"], y[validation]
-        calibrator = fit_calibrator(method, *held_out)
-        cross_fitted = cross_fit(method, *held_out, groups[validation], seed)
+        calibrator = calibrate(*held_out)
+        cross_fitted = cross_fit(calibrate, *held_out, groups[validation], seed)
 
     test = calibrator.predict_proba(scores["test"])
     held_out_predictions(split, cross_fitted, test).write(paths.predictions(name))
@@ -75,8 +72,8 @@ def _record(fit: Fit, calibrator: Calibrator, scores: dict[str, Floats], split: 
     return {
         "saveable": fit.saveable,
         "converged": fit.converged,
-        "train": summary(y["train"], calibrator.predict_proba(scores["train"]), METRICS),
-        "uncalibrated": {side: summary(y[side], raw[side], METRICS) for side in raw},
+        "train": summary(y["train"], calibrator.predict_proba(scores["train"]), MULTICLASS_METRICS),
+        "uncalibrated": {side: summary(y[side], raw[side], MULTICLASS_METRICS) for side in raw},
         "uncalibrated_reliability": np.round(reliability(y["test"], raw["test"]), 4).tolist(),
         "loss_curve": fit.loss_curve,
     }

@@ -1,8 +1,10 @@
 """Fit the sigmoid on validation scores, and give every held-out row a probability."""
 
+from functools import partial
+
 import numpy as np
 
-from tarazu.calibration.cross_fit import assign_folds
+from tarazu.calibration.cross_fit import cross_fit
 from tarazu.calibration.platt import fit_platt
 from tarazu.evaluation.held_out import held_out_predictions
 from tarazu.rows.split import VALIDATION, Split
@@ -18,12 +20,8 @@ def run(params: Params) -> None:
     scores, rows = held_out[validates], split.rows("validation")
     settings, y = params["platt"], split.y[rows]
 
-    platt = fit_platt(scores, y, **settings)
-    folds, cross_fitted = assign_folds(y, split.groups[rows], params["seed"]), np.empty(len(y))
-    for fold in np.unique(folds):
-        inside = folds == fold
-        on_others = fit_platt(scores[~inside], y[~inside], **settings)
-        cross_fitted[inside] = on_others.predict_proba(scores[inside])
+    platt, refit = fit_platt(scores, y, **settings), partial(fit_platt, **settings)
+    cross_fitted = cross_fit(refit, scores, y, split.groups[rows], params["seed"])
     positive = cross_fitted, platt.predict_proba(held_out[~validates])
 
     storage.save(paths.PLATT, platt)

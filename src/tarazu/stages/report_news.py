@@ -7,7 +7,14 @@ import numpy as np
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.comparison.paired import intervals
 from tarazu.evaluation import curves
-from tarazu.evaluation.metrics import confusion, is_right, per_class, rounded, summary
+from tarazu.evaluation.metrics import (
+    HEADLINE_METRICS,
+    confusion,
+    is_right,
+    per_class,
+    rounded,
+    summary,
+)
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import news_figures
 from tarazu.report.drawing import draw_reliability, drawing
@@ -17,7 +24,6 @@ from tarazu.study import paths
 from tarazu.study.params import Params
 
 HELD_OUT = ("validation", "test")
-HEADLINE_METRICS = ("accuracy", "macro_f1", "log_loss")
 
 
 def run(params: Params) -> None:

@@ -4,7 +4,11 @@ import numpy as np
 
 from tarazu.calibration.platt import Platt
 from tarazu.evaluation import curves
-from tarazu.evaluation.metrics import rounded, summary
+from tarazu.evaluation.metrics import (
+    BINARY_METRICS,
+    rounded,
+    summary,
+)
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import svm_figures
 from tarazu.report.drawing import draw_reliability, drawing
@@ -13,8 +17,6 @@ from tarazu.runtime import storage
 from tarazu.runtime.files import write_columns, write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
-
-METRICS = ("accuracy", "auc", "log_loss", "brier", "ece")
 
 
 def run(params: Params) -> None:
@@ -28,8 +30,8 @@ def run(params: Params) -> None:
         "support_vectors": reference["vectors"],
         "decision_max_abs_error": round(float(np.abs(scores - reference["scores"]).max()), 10),
         "platt": {"w": rounded(platt.w), "b": rounded(platt.b)},
-        "validation": summary(validation.y, validation.probabilities, METRICS),
-        "test": summary(test.y, test.probabilities, METRICS),
+        "validation": summary(validation.y, validation.probabilities, BINARY_METRICS),
+        "test": summary(test.y, test.probabilities, BINARY_METRICS),
     }
     write_json(paths.SVM_METRICS, metrics)
 

@@ -3,18 +3,20 @@
 import shutil
 from collections.abc import Collection
 
-from tarazu.evaluation.metrics import log_loss, summary
+from tarazu.evaluation.metrics import (
+    HEADLINE_METRICS,
+    log_loss,
+    summary,
+)
 from tarazu.evaluation.predictions import Predictions
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.files import replacing, write_json
 from tarazu.study import paths
-from tarazu.study.params import Params
-
-METRICS = ("accuracy", "macro_f1", "log_loss")
+from tarazu.study.params import STAMP, Params
 
 
 def run(params: Params) -> None:
-    names = params["_stamp"]["reads"]["sweep"]
+    names = params[STAMP]["reads"]["sweep"]
     _remove_leftovers(names)
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     validation = {name: run.on("validation") for name, run in runs.items()}
@@ -35,7 +37,7 @@ def run(params: Params) -> None:
 
 
 def _figures(run: Predictions) -> dict[str, float | None]:
-    return summary(run.y, run.probabilities, METRICS)
+    return summary(run.y, run.probabilities, HEADLINE_METRICS)
 
 
 def _remove_leftovers(names: Collection[str]) -> None:

@@ -9,6 +9,8 @@ from tarazu.study import paths
 
 type Params = dict[str, Any]
 
+STAMP = "_stamp"
+
 
 def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
     # YAML 1.2, like DVC: PyYAML would take 1e-3 for a string.
@@ -23,3 +25,8 @@ def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
 
 def read_params() -> Params:
     return parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
+
+
+def settings_of(params: Params) -> Params:
+    """`params` without their bookkeeping."""
+    return {key: value for key, value in params.items() if key != STAMP}

@@ -1,13 +1,13 @@
 """Tokenized articles as integer ids: what everything after the tokenizer reads."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
-from tarazu.runtime.arrays import Floats, Ints, Mask
+from tarazu.runtime.arrays import Floats, Ints
+from tarazu.runtime.runs import offsets_of, ranges
 from tarazu.runtime.storage import stored
 
 # The parts of an article, in reading order. A plain string is a body.
@@ -55,24 +55,6 @@ class Documents:
         )
 
 
-def offsets_of(lengths: Ints) -> Ints:
-    """The bounds of runs of these lengths, laid end to end."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """`arange(start, start + length)` for each pair, joined."""
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
-
-
-def shards(offsets: Ints, size: int) -> list[slice]:
-    """Cut the runs between `offsets` into one or more slices, each holding about `size` items."""
-    firsts = np.unique(np.searchsorted(offsets[:-1], np.arange(0, max(offsets[-1], 1), size)))
-    n_runs = len(offsets) - 1
-    return [slice(*ends) for ends in pairwise([0, *firsts[1:][firsts[1:] < n_runs], n_runs])]
-
-
-def select(ids: Ints, offsets: Ints, keep: Mask) -> tuple[Ints, Ints]:
-    """The ids where `keep` is true, and the new bounds of their runs."""
-    return ids[keep], offsets - np.searchsorted(np.flatnonzero(~keep), offsets)
+def fields_of(articles: pa.Table) -> tuple[str, ...]:
+    """The members of FIELDS that are columns of `articles`, in reading order."""
+    return tuple(field for field in FIELDS if field in articles.column_names)

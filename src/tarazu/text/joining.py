@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tarazu.runtime.arrays import Ints, Mask
+from tarazu.runtime.runs import select
 from tarazu.text.affixes import (
     AFTER_VOWEL,
     COMPARATIVES,
@@ -13,7 +14,6 @@ from tarazu.text.affixes import (
     POSSESSIVES,
     VERB_PREFIX,
 )
-from tarazu.text.documents import select
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.spelling import HALF_SPACE, close_up, is_persian
 

@@ -19,9 +19,10 @@ from scipy.sparse import csr_array, vstack
 from tarazu.runtime.arrays import Floats, Ints
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.parallel import run_jobs
+from tarazu.runtime.runs import offsets_of, shards, starts_a_run
 from tarazu.runtime.storage import stored
 from tarazu.runtime.strings import bytes_of, distinct, strings_of
-from tarazu.text.documents import FIELDS, Documents, offsets_of, shards
+from tarazu.text.documents import FIELDS, Documents
 
 # No token can be spelt like this, since < and > are punctuation.
 UNKNOWN = "<unk>"
@@ -75,7 +76,7 @@ class NgramCounter:
             if columns[0] >= 0
         ]
         cells, fields = np.divmod(np.sort(np.concatenate(hits)), n_fields)
-        firsts = _firsts(cells)
+        firsts = np.flatnonzero(starts_a_run(cells))
         counts, cells = np.add.reduceat(shard.weights.take(fields), firsts), cells.take(firsts)
         bounds = np.searchsorted(cells, row_starts).astype(np.int32)
         arrays = counts, (cells % n_columns).astype(np.int32), bounds
@@ -140,8 +141,8 @@ class _Shard:
         """The distinct keys of the next length, and the number of articles that hold each."""
         places, keys = self._candidates(n_tokens)
         pairs = np.sort(keys * self.n_rows + self.runs.take(places) // len(self.weights))
-        keys = pairs.take(_firsts(pairs)) // self.n_rows
-        firsts = _firsts(keys)
+        keys = pairs.compress(starts_a_run(pairs)) // self.n_rows
+        firsts = np.flatnonzero(starts_a_run(keys))
         return keys.take(firsts), np.diff(firsts, append=len(keys))
 
     def extended(self, keys: Ints, n_tokens: int) -> Self:
@@ -204,7 +205,7 @@ def _frequent_keys(tallies: list[tuple[Ints, Ints]], fewest_articles: float) -> 
     # A stable sort merges the shards' sorted runs.
     order = np.argsort(keys, kind="stable")
     keys = keys.take(order)
-    firsts = _firsts(keys)
+    firsts = np.flatnonzero(starts_a_run(keys))
     return keys.take(firsts[np.add.reduceat(counts.take(order), firsts) >= fewest_articles])
 
 
@@ -226,13 +227,6 @@ def _columns(tokens: pa.Array, keys: list[Ints], shortest: int) -> tuple[Ints, .
     columns = np.full(bounds[-1], -1, np.int32)
     columns[first:][order] = np.arange(len(order))
     return tuple(np.split(columns, bounds[1:-1]))
-
-
-def _firsts(ordered: Ints) -> Ints:
-    """Where each run of equal values starts."""
-    is_first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
-    return np.flatnonzero(is_first)
 
 
 def _stack(blocks: list[csr_array]) -> csr_array:

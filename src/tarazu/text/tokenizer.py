@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.runtime.errors import InputError
+from tarazu.runtime.runs import select
 from tarazu.runtime.storage import stored
 from tarazu.runtime.strings import strings_of
 from tarazu.text.clean import read_words
-from tarazu.text.documents import FIELDS, Documents, select
+from tarazu.text.documents import FIELDS, Documents, fields_of
 from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
 from tarazu.text.lexicon import Lexicon
 
@@ -61,7 +62,7 @@ class Tokenizer:
         return replace(tokenizer, stop_words=tuple(sorted(words)))
 
     def encode(self, articles: pa.Table) -> Documents:
-        fields = tuple(field for field in FIELDS if field in articles.column_names)
+        fields = fields_of(articles)
         if not fields:
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
         columns = [articles[field] for field in fields]

@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 
 from tarazu.runtime.arrays import Ints
+from tarazu.runtime.runs import offsets_of
 from tarazu.runtime.storage import stored
-from tarazu.text.documents import offsets_of
 
 _ENTRIES_PER_BUCKET = 12
 
