@@ -60,8 +60,7 @@ class Clone:
 
     def commit(self) -> None:
         self.run("git", "add", "--all")
-        identity = "-c", "user.name=bench", "-c", "user.email=bench@example.com"
-        self.run("git", *identity, "commit", "--allow-empty", "--message", "Measure")
+        self.run("git", "commit", "--allow-empty", "--message", "Measure")
 
     def forget_results(self) -> None:
         for folder in (".dvc/cache", "data/interim", "data/models"):
@@ -93,5 +92,7 @@ def fresh_clone() -> Iterator[Clone]:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["git", "clone", "--quiet", REPOSITORY, folder], check=True)
         clone = Clone(Path(folder))
+        clone.run("git", "config", "user.name", "bench")
+        clone.run("git", "config", "user.email", "bench@example.com")
         clone.run("python", "-m", "compileall", "src")  # as `make setup` does
         yield clone

@@ -1,7 +1,9 @@
 """The command line, from start to finish."""
 
 import json
+import shutil
 from collections.abc import Iterator
+from functools import partial
 
 import corpora
 from clone import fresh_clone
@@ -13,6 +15,10 @@ import tarazu
 def comparisons() -> Iterator[Comparison]:
     with fresh_clone() as clone:
         yield clone.budget("`tarazu --help`", ("tarazu", "--help"), None)
+        yield clone.budget("`tarazu --version`", ("tarazu", "--version"), None)
+        yield clone.budget("`tarazu check`", ("tarazu", "check"), None)
+        remove = partial(shutil.rmtree, clone.path / "new", ignore_errors=True)
+        yield clone.budget("`tarazu init`", ("tarazu", "init", "new"), None, prepare=remove)
         texts, labels = corpora.texts("isna")
         tarazu.NewsClassifier().fit(texts, labels).save(clone.path / "isna.tarazu")
         predict = "tarazu", "predict", "--model", "isna.tarazu"

@@ -1,4 +1,4 @@
-"""`tarazu review` from start to finish, with 20,000 validation rows in each study."""
+"""`tarazu review` and `tarazu rank`, from start to finish."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +16,12 @@ ROWS = 20_000
 
 
 def comparisons() -> Iterator[Comparison]:
+    with fresh_clone() as clone:
+        for value in (0.1, 1, 10, 1000):
+            clone.run("dvc", "exp", "run", "report_svm", "-S", f"svc.C={value}")
+        yield clone.budget("`tarazu review`, the default study", ("tarazu", "review"), None)
+        yield clone.budget("`tarazu rank`, four experiments", ("tarazu", "rank"), None)
+
     with fresh_clone() as clone:
         _write_predictions(clone.path, seed=1)
         clone.commit()

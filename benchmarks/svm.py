@@ -30,6 +30,13 @@ def comparisons() -> Iterator[Comparison]:
         yield from _beside_intelex(many, svc, {"X": X, "y": y, "rows": rows}, over_intelex)
         yield _decision(f"one row, {features} features", svc, rows[:1], 2, repeats=500)
 
+    # The study's small γ lets a series do the sum. This one is too large for that.
+    X, y, rows = _table(5)
+    svc = SVC(gamma=1 / (5 * X.var()), C=100).fit(X, y)
+    many = _decision(f"{ROWS:,} rows, 5 features, γ as for `scale`", svc, rows)
+    yield many
+    yield from _beside_intelex(many, svc, {"X": X, "y": y, "rows": rows}, None)
+
     X, y, rows = _table(20, classes=5)
     yield _decision(f"{ROWS:,} rows, 20 features, 5 classes", SVC().fit(X, y), rows)
     wide = random_array((4000, 50_000), density=0.002, format="csr", rng=0)
@@ -39,8 +46,10 @@ def comparisons() -> Iterator[Comparison]:
     rng = np.random.default_rng(0)
     labels = (rng.random(200_000) < 0.3).astype(int)
     scores = rng.normal(3 * labels - 1.5, 1.2)
-    ours, theirs = (partial(f, scores, labels) for f in (tarazu.fit_platt, _sigmoid_calibration))
-    yield Comparison("Platt fit, 200,000 scores", "scikit-learn", ours, theirs, 3, repeats=7)
+    for size, target in (1000, None), (len(labels), 3):
+        fits = tarazu.fit_platt, _sigmoid_calibration
+        ours, theirs = (partial(fit, scores[:size], labels[:size]) for fit in fits)
+        yield Comparison(f"Platt fit, {size:,} scores", "scikit-learn", ours, theirs, target, 7)
 
 
 def _table(features: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -68,7 +77,7 @@ def _decision(
 
 
 def _beside_intelex(
-    ours: Comparison, svc: SVC, data: dict[str, np.ndarray], target: float
+    ours: Comparison, svc: SVC, data: dict[str, np.ndarray], target: float | None
 ) -> Iterator[Comparison]:
     if not INTELEX_PYTHON.exists():
         print("Skipped scikit-learn-intelex: `make .venv-intelex` installs it.", file=sys.stderr)

@@ -17,6 +17,7 @@ LAUNCHER = """
 import json, os, sys, time
 from tarazu.runtime import fork_server
 fork_server.IDLE_SECONDS = float(os.environ.get("IDLE", 20))
+fork_server.GRACE_SECONDS = 2
 [code] = fork_server.hand_over(sys.argv[1:], os.environ.get("LIBRARIES", "colorsys").split())
 forked = "colorsys" in sys.modules
 exec(code)
@@ -114,6 +115,45 @@ def test_stopping_the_command_stops_its_fork(run, how):
         stage.communicate(timeout=20)
     assert forked
     wait_until(lambda: not psutil.pid_exists(fork))
+
+
+def test_ctrl_c_lets_the_fork_clean_up(run):
+    run.warm_up()
+    code = """
+try: print(os.getpid(), flush=True); time.sleep(60)
+finally: time.sleep(0.2); print("cleaned up", forked)
+"""
+    with run.start(code) as stage:
+        for process in int(stage.stdout.readline()), stage.pid:
+            os.kill(process, signal.SIGINT)
+        assert stage.communicate(timeout=20)[0] == "cleaned up True\n"
+    assert stage.returncode == 130
+
+
+def test_experiments_share_a_server_but_not_their_variables(run):
+    run.warm_up(DVC_EXP_NAME="first")
+    code = "print(forked, os.environ.get('DVC_EXP_NAME'))"
+    assert run.stage(code, DVC_EXP_NAME="second")[1] == "True second\n"
+    assert run.stage(code)[1] == "True None\n"
+
+
+def test_forks_draw_their_own_random_numbers(run):
+    run.warm_up(LIBRARIES="colorsys numpy.random")
+    code = "import numpy; print(forked, numpy.random.rand())"
+    draws = {run.stage(code, LIBRARIES="colorsys numpy.random")[1] for _ in range(2)}
+    assert [draw.split()[0] for draw in draws] == ["True", "True"]
+
+
+def test_a_new_folder_of_the_same_name_is_another_study(run):
+    run.folder = run.folder / "study"
+    run.folder.mkdir()
+    run.warm_up(IDLE="60")
+    old = run.folder.rename(run.folder.with_name("old"))
+    run.folder.mkdir()
+    assert run.stage("print(os.getcwd())", IDLE="60")[1] == f"{run.folder}\n"
+    old.rmdir()
+    run.folder.rmdir()
+    wait_until(lambda: not run.processes())
 
 
 def test_the_server_ends_with_dvc(run):

@@ -138,3 +138,10 @@ def test_a_fit_does_not_depend_on_the_number_of_cores(checkout):
         checkout.run(*stage, env={"OPENBLAS_NUM_THREADS": threads})
         models.add((checkout.path / "data/models/news/logistic_newton/model.tarazu").read_bytes())
     assert len(models) == 1
+
+
+def test_a_stage_that_started_workers_takes_them_with_it(study):
+    with (study.path / "src/tarazu/stages/fetch.py").open("a") as file:
+        file.write("import joblib; joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(4))\n")
+    # Workers that stayed would hold the output open for five minutes.
+    assert study.run("python", "src/run.py", "fetch", timeout=60).stderr == ""

@@ -41,7 +41,7 @@ def train(estimator: Any, rows: Rows, y: Ints, groups: Ints, tfidf: bool) -> Fit
             f" of {MAX_DENSE_CELLS:,} cells. Raise bag_of_words.min_df, or leave it out."
         )
     extra = {"groups": groups} if "groups" in inspect.signature(estimator.fit).parameters else {}
-    # A solver's path on sparse rows would depend on the number of cores, and gain nothing by them.
+    # BLAS's threads make the digits depend on the core count, and help only on a dense matrix.
     threads = nullcontext() if needs_dense else one_blas_thread()
     with threads, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)

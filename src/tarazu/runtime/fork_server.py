@@ -7,6 +7,7 @@ data loaded, so a stage does just what it would have done alone.
 
 import gc
 import hashlib
+import json
 import os
 import select
 import signal
@@ -21,8 +22,8 @@ from pathlib import Path
 from typing import NoReturn
 
 IDLE_SECONDS = 60  # DVC may live on, inside a notebook or a queue's worker.
+GRACE_SECONDS = 10  # For an interrupted stage to clean up in.
 
-_STAGE_VARIABLE = "DVC_STAGE"
 _STREAMS = (0, 1, 2)
 _MESSAGE_BYTES = 65_536
 
@@ -33,7 +34,7 @@ def hand_over(arguments: Sequence[str], libraries: Sequence[str]) -> Sequence[st
     Call it before importing any library. A command whose stage ran in a fork exits as that did.
     """
     # On macOS a fork is unsafe once the system's numerical libraries are loaded.
-    if sys.platform == "linux" and _STAGE_VARIABLE in os.environ:
+    if sys.platform == "linux" and "DVC_STAGE" in os.environ:
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as channel:
             address = _address(dvc := _dvc_process())
             if channel.connect_ex(address):
@@ -55,10 +56,15 @@ def _dvc_process() -> int:
 
 def _address(dvc: int) -> str:
     """One for each run and each setting that an import could depend on. It is not a file."""
-    run = dvc, Path("/proc/self/ns/pid").readlink(), Path.cwd()
+    run = dvc, Path("/proc/self/ns/pid").readlink(), Path.cwd(), Path().stat().st_ino
     interpreter = sys.executable, sys.orig_argv[: -len(sys.argv)], sys.path
-    environment = sorted(item for item in os.environ.items() if item[0] != _STAGE_VARIABLE)
+    environment = sorted(os.environ.items() - _dvc_variables().items())
     return "\0tarazu-" + hashlib.sha256(ascii((run, interpreter, environment)).encode()).hexdigest()
+
+
+def _dvc_variables() -> dict[str, str]:
+    """These name the stage and the experiment, so they go with each request."""
+    return {name: value for name, value in os.environ.items() if name.startswith("DVC_")}
 
 
 def _is_same_user(channel: socket.socket) -> bool:
@@ -68,9 +74,13 @@ def _is_same_user(channel: socket.socket) -> bool:
 
 def _run_in_fork(server: socket.socket, arguments: Sequence[str]) -> NoReturn:
     """Raises OSError if the server leaves with the request unread."""
-    request = "\0".join([os.environ[_STAGE_VARIABLE], *arguments])
-    socket.send_fds(server, [os.fsencode(request)], _STREAMS)
-    status = server.recv(_MESSAGE_BYTES)
+    # Ctrl-C reaches the fork too. If that does not end it, the alarm ends us, and so it.
+    on_interrupt = signal.signal(signal.SIGINT, lambda *_: signal.alarm(GRACE_SECONDS))
+    try:
+        socket.send_fds(server, [json.dumps([arguments, _dvc_variables()]).encode()], _STREAMS)
+        status = server.recv(_MESSAGE_BYTES)
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
     if not status:
         sys.exit("ERROR: the process that started this stage was killed. Run the command again.")
     os._exit(int(status))
@@ -100,7 +110,9 @@ def _is_called(listener: socket.socket, dvc: int) -> bool:
     while time.monotonic() < deadline:
         if select.select([listener], [], [], 0.1)[0]:
             return True
-        os.kill(dvc, 0)  # raises once it has gone
+        # These raise once DVC, or a temporary experiment's folder, has gone.
+        os.kill(dvc, 0)
+        Path.cwd()
     return False
 
 
@@ -108,8 +120,8 @@ def _fork_for(caller: socket.socket) -> list[str] | None:
     """Return the caller's arguments in the fork, and None in the server once the fork has ended."""
     request, streams, _, _ = socket.recv_fds(caller, _MESSAGE_BYTES, len(_STREAMS))
     if not (fork := os.fork()):
-        os.environ[_STAGE_VARIABLE], *arguments = os.fsdecode(request).split("\0")
-        _take_streams(streams)
+        arguments, variables = json.loads(request)
+        _start_afresh(variables, streams)
         caller.detach()  # left open, so that the caller outlasts the stage if the server dies
         return arguments
     for stream in streams:
@@ -120,6 +132,15 @@ def _fork_for(caller: socket.socket) -> list[str] | None:
     status = os.waitstatus_to_exitcode(ended[1])
     caller.send(b"%d" % (status if status >= 0 else 128 - status))  # a signal, as shells put it
     return None
+
+
+def _start_afresh(variables: dict[str, str], streams: Sequence[int]) -> None:
+    for name in _dvc_variables():
+        del os.environ[name]
+    os.environ.update(variables)
+    _take_streams(streams)
+    if random := sys.modules.get("numpy.random"):  # unlike Python's, a fork does not reseed it
+        random.seed()
 
 
 def _take_streams(descriptors: Sequence[int]) -> None:

@@ -1,7 +1,9 @@
 """Running one stage as a short-lived process."""
 
+import atexit
 import os
 import sys
+import threading
 from importlib import import_module
 
 from tarazu.runtime.fork_server import hand_over
@@ -17,14 +19,22 @@ LIBRARIES = (
 
 def run_stage(*arguments: str) -> None:
     """`arguments` are the stage's name and, in a `foreach`, its key."""
+    succeeded = threading.Event()
+    atexit.register(_skip_teardown, succeeded)  # registered first, so it runs last
     start_quickly()
     try:
         _run_here(*hand_over(arguments, LIBRARIES))
     except KeyboardInterrupt:
         sys.exit(130)
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(0)  # every output is closed, and tearing the modules down is slow
+    succeeded.set()
+
+
+def _skip_teardown(succeeded: threading.Event) -> None:
+    """Every output is closed, and tearing the modules down is slow."""
+    if succeeded.is_set():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
 
 
 def _run_here(name: str, *keys: str) -> None:
