@@ -57,16 +57,14 @@ def test_labels_nearly_as_much_as_knowing_the_truth_would():
     assert shares.sum() / 100 > 0.9 * np.mean(running >= 0.95)
 
 
-def test_a_model_that_is_accurate_enough_labels_everything():
-    assert record(np.full(500, 0.6), np.ones(500, bool)).threshold(0.95) == 0
+def test_a_model_that_is_accurate_enough_labels_all_but_rows_less_sure_than_any_on_record():
+    assert record(np.linspace(0.4, 0.6, 500), np.ones(500, bool)).threshold(0.95) == 0.4
 
 
 def test_a_refusal_names_an_accuracy_that_is_granted():
     top = SURENESS[::25]
     track = record(top, np.random.default_rng(0).random(200) < top)
-    with pytest.raises(
-        InputError, match=r"200 held-out rows cannot show .* 0.99 with 95%"
-    ) as error:
+    with pytest.raises(InputError, match=r"200 distinct held-out .* 0.99 with 95%") as error:
         track.threshold(0.99)
     accuracy, share = re.search(r"support (\S+), .* about (\d+)%", str(error.value)).groups()
     assert float(accuracy) > 0.8
@@ -83,7 +81,7 @@ def test_a_model_that_is_never_right_supports_nothing():
 def test_duplicates_count_once():
     top, correct = np.full(300, 0.99), np.ones(300, bool)
     assert record(top, correct).threshold(0.95) <= 0.99
-    with pytest.raises(InputError, match="30 held-out rows"):
+    with pytest.raises(InputError, match="30 distinct held-out rows"):
         record(top, correct, np.arange(300) // 10).threshold(0.95)
 
 

@@ -109,7 +109,7 @@ def test_every_way_of_saving_gives_the_same_rows(tmp_path, name):
     path.write_bytes(data := WAYS[name]())
     corpus = read_articles(path)
     assert corpus.rows.select(HEADER).to_pylist() == RECORDS
-    assert corpus.skipped == []
+    assert [entry["row"] for entry in corpus.skipped] == ["sheet notes"] * name.startswith("notes")
     for source in (path, pipe := Pipe(data)):
         tables = [table.select(["title", "body"]) for table in stream_articles(source)]
         assert [list(row.values()) for t in tables for row in t.to_pylist()] == [
@@ -167,3 +167,42 @@ def test_a_file_with_nothing_to_read_says_why(tmp_path, name, data, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv: no such file"):
         read_articles(tmp_path / "gone.csv")
+
+
+def test_sheets_may_differ_in_a_column_and_those_of_another_table_are_named(tmp_path):
+    (path := tmp_path / "months.xlsx").write_bytes(
+        workbook(
+            first=[HEADER, *ROWS[:1]],
+            totals=[["label", "count"], ["sport", 3]],
+            second=[["Author", *map(str.upper, HEADER)], *(["desk", *row] for row in ROWS[1:])],
+            blank=[],
+        )
+    )
+    corpus, told = read_articles(path), []
+    assert corpus.rows.select(HEADER).to_pylist() == RECORDS
+    assert [entry["row"] for entry in corpus.skipped] == ["sheet totals"]
+    assert sum(map(len, stream_articles(path, tell=told.append))) == len(ROWS)
+    assert told[0] == 'Reading "title", "body".'
+    assert told[1] == 'Left out (not the columns of sheet second): "sheet totals".'
+
+
+def test_a_cell_merged_downwards_stands_in_each_row_that_has_something_else(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["News"], ["label", "text"], ["a", "one"], [None, "two"], [], ["b", "three"]]
+    for row in [*rows, [None, "four"]]:
+        book.active.append(row)
+    for cells in "A1:B1", "A3:A5", "B4:B5", "D1:D900":
+        book.active.merge_cells(cells)
+    book.save(path := tmp_path / "merged.xlsx")
+    corpus = read_articles(path)
+    assert corpus.rows.select(["label", "body"]).to_pydict() == {
+        "label": ["a", "a", "b"],
+        "body": ["one", "two", "three"],
+    }
+    assert corpus.skipped == [{"row": "7", "reason": "no label"}]
+
+
+def test_a_web_page_under_a_workbooks_name_is_called_that(tmp_path):
+    (path := tmp_path / "export.xls").write_text(FRAME.to_html())
+    with pytest.raises(InputError, match="a web page"):
+        read_articles(path)

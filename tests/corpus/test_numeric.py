@@ -113,3 +113,13 @@ def test_typed_numbers_equal_pythons(number):
         expected = float(text.replace(",", ""))
         assert parse_number(text, ".") == expected
         assert parse_number(text.translate(str.maketrans(".,", ",.")), ",") == expected
+
+
+@pytest.mark.parametrize("classes", [("ندارد", "دارد"), ("نیست", "هست"), ("-", "+")])
+def test_having_is_the_positive_class(read, classes):
+    assert read("a,label\n1,{}\n2,{}\n".format(*classes))[2] == classes
+
+
+def test_an_index_is_a_feature_only_if_it_measures_something(read):
+    assert read("index,شناسه مشتری,a,label\n0,71,1,0\n1,72,2,1\n")[3] == ["a"]
+    assert read("index,a,label\n101.5,1,0\n99,2,1\n")[3] == ["index", "a"]

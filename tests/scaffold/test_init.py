@@ -17,7 +17,7 @@ def test_nothing_is_overwritten(tmp_path):
 
 def test_an_unreadable_corpus_makes_no_folder(tmp_path):
     (tmp_path / "news.csv").write_text("a,b\n1,2\n")
-    with pytest.raises(InputError, match=r"news\.csv"):
+    with pytest.raises(InputError, match=r"news\.csv.* set --label\.$"):
         create_study(tmp_path / "study", tmp_path / "news.csv", COLUMNS)
     assert not (tmp_path / "study").exists()
 
@@ -28,7 +28,8 @@ def test_a_study_starts_from_a_users_corpus(checkout, sample, tmp_path):
     (tmp_path / "خبر ها.jsonl").write_text("\n".join(map(json.dumps, rows)))
     checkout.path = tmp_path
     options = "--corpus", "خبر ها.jsonl", "--text", "story", "--label", "desk"
-    checkout.run("tarazu", "init", "study", *options)
+    done = checkout.run("tarazu", "init", "study", *options)
+    assert 'Read 400 articles: body from "story"; label from "desk".' in done.stdout
 
     checkout.path = tmp_path / "study"
     assert checkout.git("status", "--porcelain") == ""

@@ -51,10 +51,11 @@ class TrackRecord:
         threshold = self._lowest_proven(accuracy)
         if threshold is None:
             raise InputError(
-                f"The model's {len(self.correct):,} held-out rows cannot show an accuracy of"
-                f" {accuracy:g} with {CONFIDENCE:.0%} confidence. {self._way_out(accuracy)}"
+                f"The model's {len(self.correct):,} distinct held-out rows cannot show an accuracy"
+                f" of {accuracy:g} with {CONFIDENCE:.0%} confidence. {self._way_out(accuracy)}"
             )
-        return threshold
+        # Nothing is known of rows less sure than any on record, such as text in another language.
+        return max(threshold, float(self.top_probabilities[0]))
 
     def _lowest_proven(self, accuracy: float) -> float | None:
         from scipy.special import bdtr, expit, logit

@@ -56,12 +56,13 @@ def predict(
     trained = load(model)
     threshold = None if accuracy is None else trained.track_record.threshold(accuracy)
     labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, threshold)
-    print(f"Labelling with {trained.name}, trained on {trained.trained_on}.", file=sys.stderr)
+    _tell(f"Labelling with {trained.name}, trained on {trained.trained_on}.")
 
     as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
-    batches = stream_articles(sys.stdin.buffer if from_stdin else file, text, trained.text_columns)
+    articles = sys.stdin.buffer if from_stdin else file
+    batches = stream_articles(articles, text, trained.text_columns, _tell)
     if (first := next(batches, None)) is None:
-        print("There are no rows below the header, so nothing to label.", file=sys.stderr)
+        _tell("There are no rows below the header, so nothing to label.")
     else:
         batches = chain([first], batches)
     at_once = CLUSTER_BATCHES if scheduler else min(os.cpu_count() or 1, LOCAL_BATCHES)
@@ -74,6 +75,10 @@ def predict(
         else:
             encode = json.JSONEncoder(ensure_ascii=False).encode
             out.writelines(f"{encode(result)}\n" for result in results)
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def _winner() -> Path:

@@ -5,10 +5,14 @@ from typing import Any
 
 from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, name_key
 from tarazu.corpus.records import Cells, Records, listing
+from tarazu.corpus.tags import unwritten
 from tarazu.runtime.errors import InputError
 from tarazu.text.documents import FIELDS
 
 type Names = str | Sequence[str] | None
+
+_FEWEST_BODY_WORDS = 15
+_ROWS_SAMPLED = 200
 
 
 def as_list(names: Names) -> list[str]:
@@ -117,6 +121,8 @@ class Columns:
                 found = inner | found
         if not found.keys() - {"tags"}:
             raise self.missing("no column is plainly the text", setting)
+        if "body" not in found and (body := self._unnamed_body(found, label, setting)):
+            found["body"] = [body]
         return {field: found[field] for field in FIELDS if field in found}
 
     def missing(self, cause: str, setting: str) -> InputError:
@@ -129,6 +135,27 @@ class Columns:
         free = [name for name in names if not _holds_label(name, label)]
         found = {field: self.obvious(FIELD_NAMES[field], free, setting) for field in FIELDS}
         return {field: [name] for field, name in found.items() if name}
+
+    def _unnamed_body(
+        self, found: Mapping[str, list[str]], label: str | None, setting: str
+    ) -> str | None:
+        """The column of prose that is longer than the fields which were found by name."""
+        used = {name for field, names in found.items() if field != "tags" for name in names}
+        least = max(_FEWEST_BODY_WORDS, *map(self._usual_words, used))
+        free = (n for n in self.names if n not in used and not _holds_label(n, label))
+        long = [n for n in free if last_key(n) not in DATA_NAMES and self._usual_words(n) > least]
+        if len(long) > 1:
+            raise InputError(
+                f"{self.source}: any of the columns {listing(long)} could be the body. Name all"
+                f" the text's columns with {setting}."
+            )
+        return long[0] if long else None
+
+    def _usual_words(self, name: str) -> float:
+        """The mean over the first rows. A list or an object, even spelt out, is no prose."""
+        cells = column(self._batches[0], name)[:_ROWS_SAMPLED]
+        prose = (cell for cell in map(unwritten, cells) if isinstance(cell, str))
+        return sum(len(cell.split()) for cell in prose) / len(cells)
 
     def _nested(self, names: Sequence[str]) -> list[str]:
         """Dotted names for what the first rows hold inside objects that wrap other columns."""

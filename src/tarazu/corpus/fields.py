@@ -1,5 +1,6 @@
 """Records to the columns of an articles table."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import pyarrow as pa
@@ -7,7 +8,11 @@ import pyarrow as pa
 from tarazu.corpus.columns import column
 from tarazu.corpus.records import MAX_CHARACTERS, Records, cell_text, too_long
 from tarazu.corpus.tags import tags_text
+from tarazu.runtime.errors import InputError
 from tarazu.runtime.strings import strings_of
+
+# Whole words of question marks, or one inside a word. Persian asks with another sign.
+_LOST_LETTER = re.compile(r"(?<!\S)\?{2,}+(?= \?)|[ا-ی]\?(?=[ا-ی])")
 
 
 def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -21,6 +26,17 @@ def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[s
         if len(longest) > MAX_CHARACTERS:
             raise too_long(f"{records.source}, row {records.rows[texts[field].index(longest)]}")
     return texts
+
+
+def refuse_lost_letters(records: Records, fields: Mapping[str, Sequence[str]]) -> None:
+    """Refuse text that was saved in an encoding which lacks its letters."""
+    names = (name for names in fields.values() for name in names)
+    rows = joined([cell_text(cell)[:1000] for cell in column(records, n)[:100]] for n in names)
+    if 2 * sum(len(_LOST_LETTER.findall(row)) > 2 for row in rows) > len(rows):
+        raise InputError(
+            f"{records.source}: its letters have turned into question marks, as they do in an"
+            " encoding that lacks them. Export it again as UTF-8: in Excel, as CSV UTF-8 or .xlsx."
+        )
 
 
 def joined(columns: Iterable[Sequence[str]]) -> list[str]:

@@ -11,7 +11,7 @@ from tarazu.corpus.delimited import sniff
 from tarazu.corpus.formats import TABLE_SUFFIXES, file_records, opened, suffix_of
 from tarazu.corpus.json_records import looks_like_json
 from tarazu.corpus.names import name_key
-from tarazu.corpus.records import Records, in_batches, listing, text_records
+from tarazu.corpus.records import Records, in_batches, listing, text_records, with_unread
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.progress import progress
 
@@ -42,9 +42,7 @@ def folder_records(folder: Path, expected: frozenset[str]) -> Generator[Records]
         raise InputError(f"{folder}: holds no text files and no tables.")
     others = sorted(set(content) - set(read))
     unread = [(_place(parts), f"not a {kind}, as the other files are") for parts in others]
-    for records in batches:
-        yield replace(records, unread=unread)
-        unread = []
+    yield from with_unread(batches, unread)
 
 
 def _files(folder: Path, inside: Parts, above: frozenset[Path]) -> Iterator[Parts]:
@@ -111,5 +109,6 @@ def _tables(folder: Path, files: list[Parts], expected: frozenset[str]) -> Itera
                 records,
                 source=str(folder),
                 rows=[f"{place}:{row}" for row in records.rows],
+                unread=[(f"{place}:{sheet}", reason) for sheet, reason in records.unread],
                 folders=[_readable(parts[:-1])] * len(records.rows),
             )

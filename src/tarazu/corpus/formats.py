@@ -10,11 +10,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tarazu.corpus.binary_tables import parquet_records, workbook_records
 from tarazu.corpus.decoding import SAMPLE_BYTES, TextFile
 from tarazu.corpus.delimited import delimited_records, sniff
 from tarazu.corpus.json_records import json_records, looks_like_json
+from tarazu.corpus.parquet import parquet_records
 from tarazu.corpus.records import Records, in_batches, text_records
+from tarazu.corpus.workbooks import workbook_records
 from tarazu.runtime.errors import InputError
 
 _JSON_LINES = {".jsonl", ".ndjson", ".jl"}
@@ -102,6 +103,11 @@ def _seekable(file: io.BufferedReader, stack: ExitStack) -> Any:
 def _text_records(
     file: TextFile, suffix: str, expected: frozenset[str], prose: str | None
 ) -> Iterator[Records]:
+    if suffix in _WORKBOOKS and file.sample.lstrip().startswith("<"):
+        raise InputError(
+            f"{file.source}: a web page or XML under a workbook's name. Open it in a spreadsheet,"
+            " and save it as .xlsx."
+        )
     named_json = suffix == ".json" or suffix in _JSON_LINES
     if named_json or (suffix not in _DELIMITED and looks_like_json(file.sample)):
         yield from json_records(file, expected, by_line=suffix in _JSON_LINES)

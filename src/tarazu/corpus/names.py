@@ -38,8 +38,9 @@ FIELD_NAMES = {
     "body": _in_order(
         "body, text, content, full text, body text, news body, news text, news content,"
         " article body, article text, article content, post content, متن, متن خبر, متن کامل,"
-        " متن مقاله, محتوا, بدنه, شرح خبر, article, news, story, document, sentence, paragraphs,"
-        " texts, message, tweet, comment, review, خبر, مقاله, جمله, body html, content html, html"
+        " متن کامل خبر, متن اصلی, متن مقاله, محتوا, بدنه, شرح خبر, article, news, story, document,"
+        " sentence, paragraphs, texts, message, tweet, comment, review, خبر, مقاله, جمله,"
+        " body html, content html, html"
     ),
     "tags": _in_order(
         "tags, keywords, tag, keyword, برچسب ها, تگ ها, تگ, کلیدواژه ها, کلیدواژه, کلمات کلیدی"

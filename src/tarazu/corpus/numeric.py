@@ -20,11 +20,11 @@ _LABEL_SETTING = "table.label"
 _FEATURES_SETTING = "table.features"
 
 _ROW_NAME = re.compile(
-    r"(?i:unnamed: \d+.*|__index_level_\d+__|index|idx|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"
-    r"|.*[a-z]I[dD]"
+    r"(?i:unnamed: \d+.*|__index_level_\d+__|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"
+    r"|.*[a-z]I[dD]|شناسه\W.*"
 )
 _NOTES = set(map(name_key, ("name", "note", "notes", "remarks", "comments", "نام", "توضیحات")))
-_YES = {class_key(word) for word in ("بله", "بلی", "آری", "مثبت", "درست")}
+_YES = {class_key(word) for word in ("بله", "بلی", "آری", "مثبت", "درست", "دارد", "هست", "+")}
 
 
 def read_numeric_table(
@@ -58,6 +58,8 @@ def _joined(batches: list[Records], names: list[str]) -> Records:
 
 
 def _is_feature(table: Records, name: str) -> bool:
+    if name_key(name) in ("index", "idx"):  # one of prices, say, has fractions
+        return any(parse_number(cell, ".") % 1 > 0 for cell in table.cells(name))
     if name_key(name) in ID_NAMES or _ROW_NAME.fullmatch(name.replace("ي", "ی")):
         return False
     if name_key(name) in _NOTES:  # "comments" may also be a count

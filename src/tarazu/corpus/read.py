@@ -1,7 +1,7 @@
 """A user's articles, from a file or a folder: all at once with labels, or as a stream."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, compress
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import pyarrow as pa
 
+from tarazu.corpus.account import left_out
 from tarazu.corpus.columns import Columns, Names, as_list, column, last_key
-from tarazu.corpus.fields import field_texts, joined, string_table
+from tarazu.corpus.fields import field_texts, joined, refuse_lost_letters, string_table
 from tarazu.corpus.labels import (
     LEVEL_SETTING,
     Label,
@@ -69,6 +70,7 @@ def read_articles(
     if label is None and not any(any(batch.folders) for batch in batches):
         raise _no_label(columns, in_folder=bool(batches[0].folders))
     fields = columns.fields(named, label, _TEXT_SETTING)
+    refuse_lost_letters(batches[0], fields)
     labels, origin = _labels(batches, label, label_level)
     fill, agencies = _fill(batches, columns.names), _agencies(batches, columns.names)
 
@@ -83,7 +85,7 @@ def read_articles(
         has_text = map(any, zip(*(texts[field] for field in needed), strict=True))
         reasons = list(map(_reason_to_skip, has_text, names))
         places = [*records.unread, *zip(records.rows, reasons, strict=True)]
-        skipped += [{"row": row, "reason": reason} for row, reason in places if reason]
+        skipped += _skipped(places)
         keep = [not reason for reason in reasons]
         spellings.update(compress(names, keep))
         cells = {"row": records.rows, "label": [classes[name] for name in names], **texts}
@@ -99,14 +101,19 @@ def read_articles(
 
 
 def stream_articles(
-    source: Location | BinaryIO, text: Names = None, usual: Sequence[str] = ()
+    source: Location | BinaryIO,
+    text: Names = None,
+    usual: Sequence[str] = (),
+    tell: Callable[[str], object] = lambda _: None,
 ) -> Iterator[pa.Table]:
     """Every row in order, a batch at a time: its "id" and text fields. No label is needed.
 
     The id is the file's own where it has one, and otherwise the row's place. Without `text`, the
-    `usual` columns are read if the file has them all, and else the obvious ones.
+    `usual` columns are read if the file has them all, and else the obvious ones. `tell` hears
+    which those are, and what was passed over.
     """
     seen: Collection[str] = ()
+    fields: dict[str, list[str]] = {}
     with closing(read_records(source, [*as_list(text), *usual], prose=True)) as batches:
         for records in batches:
             if records.names != seen:  # a JSON key may first turn up late in the file
@@ -115,8 +122,13 @@ def stream_articles(
                 named = columns.named(text, "--text")
                 with suppress(InputError):
                     named = named or columns.named(usual, "--text")
-                fields = columns.fields(named, None, "--text")
+                earlier, fields = fields, columns.fields(named, None, "--text")
+                if fields != earlier:
+                    refuse_lost_letters(records, fields)
+                    tell(f"Reading {listing(chain(*fields.values()))}.")
                 id_column = best_named(ID_NAMES, seen)
+            if records.unread:
+                tell(left_out(_skipped(records.unread)))
             ids = records.rows
             if id_column:
                 own = map(cell_text, column(records, id_column))
@@ -141,6 +153,10 @@ def read_corpus(
     frame = table.to_pandas()
     frame.attrs = {"skipped": corpus.skipped, "columns": corpus.columns}
     return frame
+
+
+def _skipped(places: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"row": row, "reason": reason} for row, reason in places if reason]
 
 
 def _no_label(columns: Columns, in_folder: bool) -> InputError:

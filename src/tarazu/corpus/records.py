@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tarazu.runtime.errors import InputError
@@ -25,7 +25,7 @@ class Records:
         names: The columns.
         cells: Gives a column's cells, as typed in the file. Only those asked for are built.
         folders: For each row, the folders that lead to its file from the one that was named.
-        unread: The place of each file that was passed over, with the reason.
+        unread: The place of each file or sheet that was passed over, with the reason.
     """
 
     source: str
@@ -43,6 +43,13 @@ def text_records(source: str, documents: Sequence[tuple[str, str]]) -> Records:
     """Pairs of place and text, as a table whose one column is "text"."""
     texts = [text for _, text in documents]
     return Records(source, [row for row, _ in documents], ["text"], lambda _: texts)
+
+
+def with_unread(batches: Iterable[Records], unread: Sequence[tuple[str, str]]) -> Iterator[Records]:
+    """The batches, of which the first also names what was passed over."""
+    for records in batches:
+        yield replace(records, unread=[*unread, *records.unread])
+        unread = ()
 
 
 def in_batches[T](items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:

@@ -51,7 +51,8 @@ def stale_warning(revision: Revision) -> str | None:
         return None
     return (
         f"The reports of {revision.name} are stale against dvc.lock:"
-        f" {some_of(reasons, separator='; ')}. Renew them with dvc repro."
+        f" {some_of(reasons, separator='; ')}. Renew them with dvc repro"
+        + (", and commit." if revision.commit else ".")
     )
 
 

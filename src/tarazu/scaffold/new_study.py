@@ -25,11 +25,9 @@ def create_study(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> 
     if not shutil.which("git"):
         raise InputError("A study is a git repository, and git is not installed.")
     if corpus:
-        from tarazu.corpus.read import read_articles
-
         if folder.resolve().is_relative_to(corpus.resolve()):
             raise InputError(f"{folder} is inside the corpus. Make the study somewhere else.")
-        read_articles(corpus, **columns)
+        _try_reading(corpus, columns)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -40,6 +38,21 @@ def create_study(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> 
         for made in folder.iterdir() if existed else [folder]:
             shutil.rmtree(made) if made.is_dir() else made.unlink()
         raise
+
+
+def _try_reading(corpus: Path, columns: dict[str, Any]) -> None:
+    from tarazu.corpus.account import account_of
+    from tarazu.corpus.read import read_articles
+
+    try:
+        read = read_articles(corpus, **columns)
+    except InputError as error:
+        message = str(error)
+        for key in columns:  # here they are options, not settings
+            option = f"--{key.replace('_', '-')}"
+            message = message.replace(f"corpus.{key} ({key}= in Python)", option)
+        raise InputError(message) from error
+    print(account_of(len(read.rows), read.columns, read.skipped))
 
 
 def _fill(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from tarazu.corpus.account import account_of
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.read import read_articles
 from tarazu.runtime import storage
@@ -22,6 +23,8 @@ def run(params: Params) -> None:
     with replacing(paths.CORPUS) as scratch:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
     storage.save(paths.LABELS, labels)
+    skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless]
+    print(account_of(len(articles), corpus.columns, skipped))
     intake = {
         "corpus": paths.corpus_name(source["path"]),
         "rows": len(articles),
@@ -29,7 +32,7 @@ def run(params: Params) -> None:
         "fill": corpus.fill,
         "agencies": corpus.agencies,
         "merged_labels": corpus.merged_labels,
-        "skipped": corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless],
+        "skipped": skipped,
         "places": articles["row"].to_pylist(),
     }
     write_json(paths.INTAKE, intake)

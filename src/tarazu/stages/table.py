@@ -12,8 +12,10 @@ def run(params: Params) -> None:
     settings = dict(params["table"])
     if settings.pop("source") == "file":
         from tarazu.corpus.numeric import read_numeric_table
+        from tarazu.corpus.records import listing
 
-        values, y, classes, _ = read_numeric_table(Path(settings.pop("path")), **settings)
+        values, y, classes, names = read_numeric_table(Path(settings.pop("path")), **settings)
+        print(f"Read {len(y):,} rows of {listing(names)}. The positive class is {classes[1]!r}.")
     else:
         from sklearn.datasets import make_classification
 

@@ -1,0 +1,75 @@
+"""A workbook as one table: the sheets that hold it, with merged cells read as they look."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from tarazu.corpus.header import LEADING_ROWS, find_header, grid_records, is_blank
+from tarazu.corpus.names import DATA_NAMES, ID_NAMES, name_key
+from tarazu.corpus.records import Records, with_unread
+from tarazu.runtime.errors import InputError
+
+type Grid = list[list[Any]]
+
+
+def workbook_records(
+    file: io.BufferedIOBase, source: str, expected: frozenset[str]
+) -> Iterator[Records]:
+    """The visible sheet with the most expected names, and every other that continues its table."""
+    sheets = _visible_sheets(file, source)
+    headers = {name: find_header(rows[:LEADING_ROWS], expected) for name, rows in sheets.items()}
+    best = min(sheets, key=lambda name: (-headers[name].known, -len(sheets[name])), default="")
+    columns = {name: set(map(name_key, filter(None, headers[name].names))) for name in sheets}
+    # A summary or a list of sections shares a label column too, but no text.
+    text_names = expected - DATA_NAMES - ID_NAMES.keys()
+
+    def continues(name: str) -> bool:
+        shared = columns[name] & columns[best]
+        is_alike = 2 * len(shared) >= len(columns[best]) and not shared.isdisjoint(text_names)
+        return is_alike or columns[name] == columns[best]
+
+    chosen = list(filter(continues, sheets))
+    unread = [
+        (f"sheet {name}", f"not the columns of sheet {best}")
+        for name in sheets
+        if columns[name] and name not in chosen
+    ]
+    tables = (
+        grid_records(enumerate(sheets[name], 1), source, expected, f"{name}:" * (len(chosen) > 1))
+        for name in chosen
+    )
+    return with_unread(chain.from_iterable(tables), unread)
+
+
+def _visible_sheets(file: io.BufferedIOBase, source: str) -> dict[str, Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    try:
+        with CalamineWorkbook.from_filelike(file) as workbook:
+            names = [s.name for s in workbook.sheets_metadata if (s.typ, s.visible) == wanted]
+            return {name: _cells(workbook, name) for name in names}
+    except CalamineError as error:
+        raise InputError(
+            f"{source}: not a workbook that can be opened ({error}). It may be cut off or locked"
+            " with a password: save it again as .xlsx."
+        ) from error
+
+
+def _cells(workbook: Any, name: str) -> Grid:
+    """A cell that is merged downwards, such as a section's, stands in each row that it spans."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # .ods
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            # A row with nothing of its own only makes the one above it taller.
+            if column < len(row) and not is_blank(row):
+                row[column] = rows[top][column]
+    return rows
