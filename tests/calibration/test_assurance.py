@@ -58,7 +58,7 @@ def test_labels_nearly_as_much_as_knowing_the_truth_would():
 
 
 def test_a_model_that_is_accurate_enough_labels_all_but_rows_less_sure_than_any_on_record():
-    assert record(np.linspace(0.4, 0.6, 500), np.ones(500, bool)).threshold(0.95) == 0.4
+    assert record(np.linspace(0.6, 0.7, 500), np.ones(500, bool)).threshold(0.95) == 0.6
 
 
 def test_a_refusal_names_an_accuracy_that_is_granted():
