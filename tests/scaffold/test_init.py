@@ -29,7 +29,7 @@ def test_a_study_starts_from_a_users_corpus(checkout, sample, tmp_path):
     checkout.path = tmp_path
     options = "--corpus", "خبر ها.jsonl", "--text", "story", "--label", "desk"
     done = checkout.run("tarazu", "init", "study", *options)
-    assert 'Read 400 articles: body from "story"; label from "desk".' in done.stdout
+    assert 'Read 400 articles: body from "story"; label from "desk".' in done.stderr
 
     checkout.path = tmp_path / "study"
     assert checkout.git("status", "--porcelain") == ""

@@ -98,7 +98,8 @@ def test_the_svm_study_runs_on_a_users_table(study):
     rows = [f"{x:.4f};{y:.4f};{'in' if x * x + y * y < 1 else 'out'}" for x, y in points]
     (study.path / "data/raw/my table.csv").write_text("\n".join(["x;y;Label", *rows]))
     settings = "table=file", "table.path='data/raw/my table.csv'", "svc.gamma=scale"
-    study.run("dvc", "exp", "run", "report_svm", *(f"-S{setting}" for setting in settings))
+    done = study.run("dvc", "exp", "run", "report_svm", *(f"-S{setting}" for setting in settings))
+    assert """Read 300 rows of "x", "y". The positive class is 'out'.""" in done.stderr
     assert study.json("reports/svm/metrics.json")["test"]["accuracy"] > 0.9
 
 

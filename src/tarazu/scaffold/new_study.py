@@ -52,7 +52,7 @@ def _try_reading(corpus: Path, columns: dict[str, Any]) -> None:
             option = f"--{key.replace('_', '-')}"
             message = message.replace(f"corpus.{key} ({key}= in Python)", option)
         raise InputError(message) from error
-    print(account_of(len(read.rows), read.columns, read.skipped))
+    print(account_of(len(read.rows), read.columns, read.skipped), file=sys.stderr)
 
 
 def _fill(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> bool:

@@ -1,5 +1,6 @@
 """Read the corpus, give each article an id, and find its duplicates."""
 
+import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -24,7 +25,7 @@ def run(params: Params) -> None:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
     storage.save(paths.LABELS, labels)
     skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless]
-    print(account_of(len(articles), corpus.columns, skipped))
+    print(account_of(len(articles), corpus.columns, skipped), file=sys.stderr)
     intake = {
         "corpus": paths.corpus_name(source["path"]),
         "rows": len(articles),

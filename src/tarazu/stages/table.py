@@ -1,5 +1,6 @@
 """Make the svm study's table, or read the user's."""
 
+import sys
 from pathlib import Path
 
 from tarazu.rows.table import identify_table
@@ -15,7 +16,8 @@ def run(params: Params) -> None:
         from tarazu.corpus.records import listing
 
         values, y, classes, names = read_numeric_table(Path(settings.pop("path")), **settings)
-        print(f"Read {len(y):,} rows of {listing(names)}. The positive class is {classes[1]!r}.")
+        read = f"Read {len(y):,} rows of {listing(names)}. The positive class is {classes[1]!r}."
+        print(read, file=sys.stderr)
     else:
         from sklearn.datasets import make_classification
 
