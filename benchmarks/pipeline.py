@@ -32,6 +32,5 @@ def comparisons() -> Iterator[Comparison]:
             ours=lambda: clone.run(*repro, "--force", "report_news"),
             theirs=lambda: clone.run("python", script, asriran),
             target=3,
-            repeats=2,
             prepare=clone.forget_results,
         )

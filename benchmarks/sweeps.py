@@ -11,8 +11,8 @@ from tarazu.study.params import parse_yaml
 
 
 def main(sweep: str, *names: str) -> None:
-    print("| Corpus | Stage | Validation accuracy | Accuracy | Macro-F1 | Log loss | CPU seconds |")
-    print("| --- " * 7 + "|")
+    print("| Corpus | Stage | Validation accuracy | Accuracy | Macro-F1 | Log loss | CPU s | GiB |")
+    print("| --- " * 8 + "|")
     for name in names:
         with fresh_clone() as clone:
             clone.choose(corpora.path(name), sweep)
@@ -23,14 +23,15 @@ def main(sweep: str, *names: str) -> None:
             stages += [f"features {key}" for key in reads["features"]]
             stages += [f"classify {key}" for key in reads["classifiers"]]
             stages += ["select", "report_news"]
-            seconds = {s: clone.run("python", "src/run.py", *s.split()).cpu_seconds for s in stages}
+            costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
             figures = json.loads((clone.path / paths.DETAILS).read_text())["classifiers"]
-        for stage, duration in seconds.items():
+        for stage, cost in costs.items():
             cells = [""] * 4
             if found := figures.get(stage.removeprefix("classify ")):
                 test = (found["test"][metric] for metric in ("accuracy", "macro_f1", "log_loss"))
                 cells = [f"{value:.3f}" for value in (found["validation"]["accuracy"], *test)]
-            print(f"| {name} | `{stage}` | {' | '.join(cells)} | {duration:.1f} |", flush=True)
+            cells += f"{cost.cpu_seconds:.1f}", f"{cost.peak_gib:.1f}"
+            print(f"| {name} | `{stage}` | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
