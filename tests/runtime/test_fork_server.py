@@ -18,8 +18,8 @@ import json, os, sys, time
 from tarazu.runtime import fork_server
 fork_server.IDLE_SECONDS = float(os.environ.get("IDLE", 20))
 fork_server.GRACE_SECONDS = 2
-[code] = fork_server.hand_over(sys.argv[1:], os.environ.get("LIBRARIES", "colorsys").split())
-forked = "colorsys" in sys.modules
+[code] = fork_server.hand_over(sys.argv[1:], preload := os.environ.get("PRELOAD", "colorsys"))
+forked = preload in sys.modules
 exec(code)
 """
 
@@ -138,9 +138,9 @@ def test_experiments_share_a_server_but_not_their_variables(run):
 
 
 def test_forks_draw_their_own_random_numbers(run):
-    run.warm_up(LIBRARIES="colorsys numpy.random")
+    run.warm_up(PRELOAD="numpy.random")
     code = "import numpy; print(forked, numpy.random.rand())"
-    draws = {run.stage(code, LIBRARIES="colorsys numpy.random")[1] for _ in range(2)}
+    draws = {run.stage(code, PRELOAD="numpy.random")[1] for _ in range(2)}
     assert [draw.split()[0] for draw in draws] == ["True", "True"]
 
 
@@ -167,7 +167,7 @@ def test_the_server_ends_with_dvc(run):
     wait_until(lambda: not run.processes())
 
 
-@pytest.mark.parametrize("variables", [{"IDLE": "0.2"}, {"LIBRARIES": "colorsys missing"}])
+@pytest.mark.parametrize("variables", [{"IDLE": "0.2"}, {"PRELOAD": "missing"}])
 def test_stages_run_alone_once_the_server_has_left(run, variables):
     for _ in range(2):
         assert run.stage("print(forked)", **variables) == (0, "False\n", "")

@@ -28,10 +28,11 @@ _STREAMS = (0, 1, 2)
 _MESSAGE_BYTES = 65_536
 
 
-def hand_over(arguments: Sequence[str], libraries: Sequence[str]) -> Sequence[str]:
+def hand_over(arguments: Sequence[str], preload: str) -> Sequence[str]:
     """Return in the process that is to run a stage, with that stage's arguments.
 
-    Call it before importing any library. A command whose stage ran in a fork exits as that did.
+    `preload` names the module that imports the libraries, of which none may be loaded yet. A
+    command whose stage ran in a fork exits as that did.
     """
     # On macOS a fork is unsafe once the system's numerical libraries are loaded.
     if sys.platform == "linux" and "DVC_STAGE" in os.environ:
@@ -40,7 +41,7 @@ def hand_over(arguments: Sequence[str], libraries: Sequence[str]) -> Sequence[st
             if channel.connect_ex(address):
                 channel.bind(address)  # refused while another server is still importing
                 if not os.fork():
-                    return _serve(channel, dvc, libraries)
+                    return _serve(channel, dvc, preload)
             elif _is_same_user(channel):
                 _run_in_fork(channel, arguments)
     return arguments
@@ -86,15 +87,13 @@ def _run_in_fork(server: socket.socket, arguments: Sequence[str]) -> NoReturn:
     os._exit(int(status))
 
 
-def _serve(listener: socket.socket, dvc: int, libraries: Sequence[str]) -> list[str]:
+def _serve(listener: socket.socket, dvc: int, preload: str) -> list[str]:
     """Return only in a fork. The server ends with DVC, or once it is idle."""
     on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(Exception):  # whatever stops the server, stages can still run alone
         # Whoever reads DVC's output waits until nothing holds these open.
         _take_streams([os.open(os.devnull, os.O_RDWR) for _ in _STREAMS])
-        for library in libraries:
-            os.kill(dvc, 0)
-            import_module(library)
+        import_module(preload)
         gc.freeze()
         listener.listen()
         while _is_called(listener, dvc):

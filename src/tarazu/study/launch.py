@@ -9,13 +9,6 @@ from importlib import import_module
 from tarazu.runtime.fork_server import hand_over
 from tarazu.runtime.startup import start_quickly
 
-# What the stages spend their start on.
-LIBRARIES = (
-    *("ruamel.yaml", "safetensors.numpy", "pyarrow.compute", "pyarrow.parquet"),
-    *("sklearn.linear_model", "sklearn.naive_bayes", "sklearn.svm"),
-    *("matplotlib.figure", "matplotlib.backends.backend_agg", "jinja2"),
-)
-
 
 def run_stage(*arguments: str) -> None:
     """`arguments` are the stage's name and, in a `foreach`, its key."""
@@ -23,7 +16,7 @@ def run_stage(*arguments: str) -> None:
     atexit.register(_skip_teardown, succeeded)  # registered first, so it runs last
     start_quickly()
     try:
-        _run_here(*hand_over(arguments, LIBRARIES))
+        _run_here(*hand_over(arguments, preload="tarazu.study.preload"))
     except KeyboardInterrupt:
         sys.exit(130)
     succeeded.set()
