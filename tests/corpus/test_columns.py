@@ -1,8 +1,11 @@
+import json
+
 import pandas as pd
 import pytest
 
 from tarazu import InputError, read_corpus
 from tarazu.corpus.read import stream_articles
+from tarazu.corpus.records import BATCH_ROWS
 
 
 @pytest.fixture
@@ -16,12 +19,22 @@ def saved(frame, folder, encoding="utf-8"):
     return path
 
 
-@pytest.mark.parametrize("name", ["متن کامل خبر", "kh_txt"])
-def test_a_body_under_any_name_is_read(tmp_path, frame, name):
-    clean = read_corpus(saved(frame, tmp_path))
-    path = saved(frame.rename(columns={"body": name}), tmp_path)
-    assert read_corpus(path)["text"].tolist() == clean["text"].tolist()
-    assert next(stream_articles(path))["body"].to_pylist() == clean["body"].tolist()
+READERS = [read_corpus, lambda path, **named: list(stream_articles(path, **named))]
+
+
+@pytest.mark.parametrize("read", READERS)
+def test_a_long_column_under_an_unusual_name_is_asked_about(tmp_path, frame, read):
+    frame = pd.concat([frame.assign(body="")] * 15 + [frame] * 30)
+    path = saved(frame.rename(columns={"body": "kh_txt"}), tmp_path)
+    with pytest.raises(InputError, match='"kh_txt" holds more text than "title"'):
+        read(path)
+    assert len(read(path, text="title"))
+
+
+def test_a_long_column_that_turns_up_late_does_not_stop_a_stream(tmp_path):
+    rows = [{"title": "a"}] * BATCH_ROWS + [{"title": "b", "note": "word " * 50}]
+    (path := tmp_path / "late.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert sum(map(len, stream_articles(path))) == len(rows)
 
 
 def test_short_columns_and_lists_are_never_taken_for_the_body(tmp_path, frame):
@@ -29,20 +42,14 @@ def test_short_columns_and_lists_are_never_taken_for_the_body(tmp_path, frame):
     assert list(read_corpus(saved(frame, tmp_path)).attrs["columns"]) == ["title", "label"]
 
 
-def test_two_possible_bodies_are_both_named(tmp_path, frame):
-    frame = frame.assign(replies=frame["body"]).rename(columns={"body": "kh_txt"})
-    with pytest.raises(InputError, match='"kh_txt", "replies" could be the body'):
-        read_corpus(saved(frame, tmp_path))
-
-
 @pytest.mark.parametrize("encoding", ["cp1252", "cp1256"])
-@pytest.mark.parametrize("read", [read_corpus, lambda path: list(stream_articles(path))])
+@pytest.mark.parametrize("read", READERS)
 def test_letters_lost_in_saving_are_named_as_the_cause(tmp_path, frame, encoding, read):
     with pytest.raises(InputError, match="question marks"):
         read(saved(frame, tmp_path, encoding))
 
 
-def test_questions_are_not_lost_letters(tmp_path):
-    texts = ["چرا??? کی??? کجا??? چطور???", "Who? What?? Where??? ???", "چی?نه"]
+def test_questions_and_lost_emoji_are_not_lost_letters(tmp_path):
+    texts = ["چرا? کی? کجا??", "تیم ملی به فینال رسید ?? ?? ?? ??", "چی?نه"]
     frame = pd.DataFrame({"text": texts, "label": list("aba")})
     assert read_corpus(saved(frame, tmp_path))["text"].tolist() == texts

@@ -186,6 +186,28 @@ def test_sheets_may_differ_in_a_column_and_those_of_another_table_are_named(tmp_
     assert told[1] == 'Left out (not the columns of sheet second): "sheet totals".'
 
 
+@pytest.mark.parametrize(
+    "header", [["title", "text", "label"], ["title", "body", "category"], ["title", "label"]]
+)
+def test_a_sheet_that_names_a_role_otherwise_is_not_mixed_in(tmp_path, header):
+    (path := tmp_path / "a.xlsx").write_bytes(
+        workbook(other=[header, header], news=[HEADER, *ROWS])
+    )
+    corpus = read_articles(path)
+    assert corpus.rows.select(HEADER).to_pylist() == RECORDS
+    assert [entry["row"] for entry in corpus.skipped] == ["sheet other"]
+
+
+def test_an_article_merged_over_its_tags_is_read_once(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[*HEADER, "tags"], ["A title", "A longer body", "sport", "a"], [None] * 3 + ["b"]]:
+        book.active.append(row)
+    for letter in "ABC":
+        book.active.merge_cells(f"{letter}2:{letter}3")
+    book.save(path := tmp_path / "tall.xlsx")
+    assert read_articles(path).rows["body"].to_pylist() == ["A longer body"]
+
+
 def test_a_cell_merged_downwards_stands_in_each_row_that_has_something_else(tmp_path):
     book = openpyxl.Workbook()
     rows = [["News"], ["label", "text"], ["a", "one"], [None, "two"], [], ["b", "three"]]

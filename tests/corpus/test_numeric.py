@@ -122,4 +122,5 @@ def test_having_is_the_positive_class(read, classes):
 
 def test_an_index_is_a_feature_only_if_it_measures_something(read):
     assert read("index,شناسه مشتری,a,label\n0,71,1,0\n1,72,2,1\n")[3] == ["a"]
+    assert read("index;a;label\n999;1,5;0\n1.001;2;1\n")[3] == ["a"]
     assert read("index,a,label\n101.5,1,0\n99,2,1\n")[3] == ["index", "a"]

@@ -121,9 +121,23 @@ class Columns:
                 found = inner | found
         if not found.keys() - {"tags"}:
             raise self.missing("no column is plainly the text", setting)
-        if "body" not in found and (body := self._unnamed_body(found, label, setting)):
-            found["body"] = [body]
         return {field: found[field] for field in FIELDS if field in found}
+
+    def refuse_unread_body(
+        self, fields: Mapping[str, list[str]], label: str | None, setting: str
+    ) -> None:
+        """A long column under an unusual name may be the body, or a note that gives the label."""
+        if "body" in fields:
+            return
+        used = [name for field, names in fields.items() if field != "tags" for name in names]
+        least = max(_FEWEST_BODY_WORDS, *map(self._usual_words, used))
+        free = (n for n in self.names if not _holds_label(n, label))
+        long = [n for n in free if last_key(n) not in DATA_NAMES and self._usual_words(n) > least]
+        if long:
+            raise InputError(
+                f"{self.source}: no column is plainly the body, but {listing(long)} holds more text"
+                f" than {listing(used)}. Name the columns to read with {setting}."
+            )
 
     def missing(self, cause: str, setting: str) -> InputError:
         names = listing([*self.names, *self._nested(self.names)], most=30)
@@ -136,24 +150,10 @@ class Columns:
         found = {field: self.obvious(FIELD_NAMES[field], free, setting) for field in FIELDS}
         return {field: [name] for field, name in found.items() if name}
 
-    def _unnamed_body(
-        self, found: Mapping[str, list[str]], label: str | None, setting: str
-    ) -> str | None:
-        """The column of prose that is longer than the fields which were found by name."""
-        used = {name for field, names in found.items() if field != "tags" for name in names}
-        least = max(_FEWEST_BODY_WORDS, *map(self._usual_words, used))
-        free = (n for n in self.names if n not in used and not _holds_label(n, label))
-        long = [n for n in free if last_key(n) not in DATA_NAMES and self._usual_words(n) > least]
-        if len(long) > 1:
-            raise InputError(
-                f"{self.source}: any of the columns {listing(long)} could be the body. Name all"
-                f" the text's columns with {setting}."
-            )
-        return long[0] if long else None
-
     def _usual_words(self, name: str) -> float:
-        """The mean over the first rows. A list or an object, even spelt out, is no prose."""
-        cells = column(self._batches[0], name)[:_ROWS_SAMPLED]
+        """The mean over some rows of each batch. A list or an object, even spelt out, has none."""
+        columns = (column(batch, name) for batch in self._batches)
+        cells = [cell for cells in columns for cell in cells[:: 1 + len(cells) // _ROWS_SAMPLED]]
         prose = (cell for cell in map(unwritten, cells) if isinstance(cell, str))
         return sum(len(cell.split()) for cell in prose) / len(cells)
 

@@ -11,8 +11,7 @@ from tarazu.corpus.tags import tags_text
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.strings import strings_of
 
-# Whole words of question marks, or one inside a word. Persian asks with another sign.
-_LOST_LETTER = re.compile(r"(?<!\S)\?{2,}+(?= \?)|[ا-ی]\?(?=[ا-ی])")
+_MARK_INSIDE_WORD = re.compile(r"[ا-ی]\?(?=[ا-ی])")  # Persian asks with another sign.
 
 
 def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
@@ -32,11 +31,16 @@ def refuse_lost_letters(records: Records, fields: Mapping[str, Sequence[str]]) -
     """Refuse text that was saved in an encoding which lacks its letters."""
     names = (name for names in fields.values() for name in names)
     rows = joined([cell_text(cell)[:1000] for cell in column(records, n)[:100]] for n in names)
-    if 2 * sum(len(_LOST_LETTER.findall(row)) > 2 for row in rows) > len(rows):
+    if 2 * sum(map(_has_lost_letters, rows)) > len(rows):
         raise InputError(
             f"{records.source}: its letters have turned into question marks, as they do in an"
             " encoding that lacks them. Export it again as UTF-8: in Excel, as CSV UTF-8 or .xlsx."
         )
+
+
+def _has_lost_letters(text: str) -> bool:
+    mostly_marks = text.count("?") > max(len(text) / 2, 5)
+    return mostly_marks or len(_MARK_INSIDE_WORD.findall(text)) > 2
 
 
 def joined(columns: Iterable[Sequence[str]]) -> list[str]:

@@ -19,6 +19,7 @@ from tarazu.runtime.errors import InputError
 _LABEL_SETTING = "table.label"
 _FEATURES_SETTING = "table.features"
 
+_MARKS: tuple[Mark, Mark] = ".", ","
 _ROW_NAME = re.compile(
     r"(?i:unnamed: \d+.*|__index_level_\d+__|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"
     r"|.*[a-z]I[dD]|شناسه\W.*"
@@ -59,7 +60,8 @@ def _joined(batches: list[Records], names: list[str]) -> Records:
 
 def _is_feature(table: Records, name: str) -> bool:
     if name_key(name) in ("index", "idx"):  # one of prices, say, has fractions
-        return any(parse_number(cell, ".") % 1 > 0 for cell in table.cells(name))
+        point, comma = (_reading(table, [name], mark) for mark in _MARKS)
+        return bool((point > np.floor(point)).any() and (comma != np.floor(comma)).any())
     if name_key(name) in ID_NAMES or _ROW_NAME.fullmatch(name.replace("ي", "ی")):
         return False
     if name_key(name) in _NOTES:  # "comments" may also be a count
@@ -124,7 +126,7 @@ def _features(table: Records, names: Sequence[str]) -> Floats:
 
 def _typed_features(table: Records, names: Sequence[str]) -> Floats:
     """Read each column with the decimal mark that its cells show, or else the table's do."""
-    point, comma = _reading(table, names, "."), _reading(table, names, ",")
+    point, comma = (_reading(table, names, mark) for mark in _MARKS)
     only_point = (~np.isnan(point) & np.isnan(comma)).sum(axis=0)
     only_comma = (np.isnan(point) & ~np.isnan(comma)).sum(axis=0)
     lean = only_comma - only_point

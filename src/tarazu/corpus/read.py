@@ -70,6 +70,8 @@ def read_articles(
     if label is None and not any(any(batch.folders) for batch in batches):
         raise _no_label(columns, in_folder=bool(batches[0].folders))
     fields = columns.fields(named, label, _TEXT_SETTING)
+    if not named:
+        columns.refuse_unread_body(fields, label, _TEXT_SETTING)
     refuse_lost_letters(batches[0], fields)
     labels, origin = _labels(batches, label, label_level)
     fill, agencies = _fill(batches, columns.names), _agencies(batches, columns.names)
@@ -123,8 +125,11 @@ def stream_articles(
                 with suppress(InputError):
                     named = named or columns.named(usual, "--text")
                 earlier, fields = fields, columns.fields(named, None, "--text")
-                if fields != earlier:
+                if not earlier:  # once results are flowing, a doubt is no reason to stop
                     refuse_lost_letters(records, fields)
+                    if not named:
+                        columns.refuse_unread_body(fields, None, "--text")
+                if fields != earlier:
                     tell(f"Reading {listing(chain(*fields.values()))}.")
                 id_column = best_named(ID_NAMES, seen)
             if records.unread:

@@ -6,8 +6,8 @@ from itertools import chain
 from typing import Any
 
 from tarazu.corpus.header import LEADING_ROWS, find_header, grid_records, is_blank
-from tarazu.corpus.names import DATA_NAMES, ID_NAMES, name_key
-from tarazu.corpus.records import Records, with_unread
+from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, KNOWN_NAMES, name_key
+from tarazu.corpus.records import Records, cell_text, with_unread
 from tarazu.runtime.errors import InputError
 
 type Grid = list[list[Any]]
@@ -21,13 +21,13 @@ def workbook_records(
     headers = {name: find_header(rows[:LEADING_ROWS], expected) for name, rows in sheets.items()}
     best = min(sheets, key=lambda name: (-headers[name].known, -len(sheets[name])), default="")
     columns = {name: set(map(name_key, filter(None, headers[name].names))) for name in sheets}
-    # A summary or a list of sections shares a label column too, but no text.
-    text_names = expected - DATA_NAMES - ID_NAMES.keys()
+    # A summary or a list of sections may share a title and a label, but not a body.
+    bodies = FIELD_NAMES["body"].keys() | (expected - KNOWN_NAMES)
+    roles = expected - ID_NAMES.keys() - FIELD_NAMES["tags"].keys()
 
     def continues(name: str) -> bool:
-        shared = columns[name] & columns[best]
-        is_alike = 2 * len(shared) >= len(columns[best]) and not shared.isdisjoint(text_names)
-        return is_alike or columns[name] == columns[best]
+        differing = columns[name] ^ columns[best]
+        return not differing or (bool(columns[best] & bodies) and differing.isdisjoint(roles))
 
     chosen = list(filter(continues, sheets))
     unread = [
@@ -67,9 +67,15 @@ def _cells(workbook: Any, name: str) -> Grid:
     except MergedCellsNotSupported:  # .ods
         sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1]:
-            # A row with nothing of its own only makes the one above it taller.
-            if column < len(row) and not is_blank(row):
-                row[column] = rows[top][column]
+    below_top = {
+        (row, column): top
+        for (top, column), (bottom, _) in merged
+        for row in range(top + 1, min(bottom + 1, len(rows)))
+        if column < len(rows[row]) and not is_blank(rows[row])
+    }
+    for (row, column), top in below_top.items():
+        others = [at for at in range(len(rows[top])) if at != column] or [column]
+        # If the longest other cell spans the row too, the row only makes one article taller.
+        if (row, max(others, key=lambda at: len(cell_text(rows[top][at])))) not in below_top:
+            rows[row][column] = rows[top][column]
     return rows
