@@ -64,7 +64,9 @@ def test_a_model_that_is_accurate_enough_labels_all_but_rows_less_sure_than_any_
 def test_a_refusal_names_an_accuracy_that_is_granted():
     top = SURENESS[::25]
     track = record(top, np.random.default_rng(0).random(200) < top)
-    with pytest.raises(InputError, match=r"200 distinct held-out .* 0.99 with 95%") as error:
+    with pytest.raises(
+        InputError, match=r"200 distinct held-out rows cannot show .* 0.99 with 95%"
+    ) as error:
         track.threshold(0.99)
     accuracy, share = re.search(r"support (\S+), .* about (\d+)%", str(error.value)).groups()
     assert float(accuracy) > 0.8
