@@ -18,14 +18,14 @@ def solve_columns(
     targets: Floats,
     max_steps: int,
     tolerance: float,
-    rough_inverse: LinearMap = np.copy,
+    rough_inverse: LinearMap = lambda residual: residual,
 ) -> Floats:
     """Solve `times(x) = targets` (n, c): each column is a positive definite system of its own.
 
     A column stops once its residual is `tolerance` times as long as at the start.
     """
     solution, residual = np.zeros_like(targets), targets.copy()
-    direction = rough_inverse(residual)
+    direction = rough_inverse(targets)
     size = column_dots(residual, direction)
     small_enough, active = tolerance**2 * size, size > 0
 

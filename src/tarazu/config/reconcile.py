@@ -3,13 +3,7 @@
 from typing import Any
 
 from tarazu.config.compose import MAX_KEYS_NAMED, announce_corpus, compose_conf, write_params
-from tarazu.config.stamp import (
-    differing_keys,
-    edited_by_hand,
-    files_read,
-    hash_conf,
-    make_stamp,
-)
+from tarazu.config.stamp import differing_keys, edited_by_hand, files_read, hash_conf, make_stamp
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.phrases import some_of
 from tarazu.study.params import STAMP, Params, settings_of

@@ -131,7 +131,7 @@ class Columns:
             return
         used = [name for field, names in fields.items() if field != "tags" for name in names]
         least = max(_FEWEST_BODY_WORDS, *map(self._usual_words, used))
-        free = (n for n in self.names if not _holds_label(n, label))
+        free = (n for n in self.names if n not in used and not _holds_label(n, label))
         long = [n for n in free if last_key(n) not in DATA_NAMES and self._usual_words(n) > least]
         if long:
             raise InputError(

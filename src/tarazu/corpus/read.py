@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 # Class names go into git, which must never get an article.
 MAX_LABEL_LENGTH = 150
-_TEXT_SETTING = "corpus.text (text= in Python)"
-_LABEL_SETTING = "corpus.label (label= in Python)"
+TEXT_SETTING = "corpus.text (text= in Python)"
+LABEL_SETTING = "corpus.label (label= in Python)"
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ def read_articles(
         raise InputError(f"{LEVEL_SETTING} counts from 1, or from -1 for the last level.")
     batches = read_all_records(path, as_list(text) + as_list(label))
     columns = Columns(batches)
-    named = columns.named(text, _TEXT_SETTING)
-    label = columns.label(label, _LABEL_SETTING, taken=named)
+    named = columns.named(text, TEXT_SETTING)
+    label = columns.label(label, LABEL_SETTING, taken=named)
     if label is None and not any(any(batch.folders) for batch in batches):
         raise _no_label(columns, in_folder=bool(batches[0].folders))
-    fields = columns.fields(named, label, _TEXT_SETTING)
+    fields = columns.fields(named, label, TEXT_SETTING)
     if not named:
-        columns.refuse_unread_body(fields, label, _TEXT_SETTING)
+        columns.refuse_unread_body(fields, label, TEXT_SETTING)
     refuse_lost_letters(batches[0], fields)
     labels, origin = _labels(batches, label, label_level)
     fill, agencies = _fill(batches, columns.names), _agencies(batches, columns.names)
@@ -96,7 +96,7 @@ def read_articles(
     if not spellings:
         raise InputError(
             f"{path}: no row has both text ({listing(chain(*fields.values()))}) and a label"
-            f" ({origin}). Check {_TEXT_SETTING} and {_LABEL_SETTING}."
+            f" ({origin}). Check {TEXT_SETTING} and {LABEL_SETTING}."
         )
     rows = pa.concat_tables(tables).combine_chunks()
     return Corpus(rows, skipped, fill, agencies, used, _merged(spellings, classes))
@@ -169,7 +169,7 @@ def _no_label(columns: Columns, in_folder: bool) -> InputError:
         return InputError(
             f"{columns.source}: its files have no labels. Put them in one folder for each class."
         )
-    return columns.missing("no column is plainly the label", _LABEL_SETTING)
+    return columns.missing("no column is plainly the label", LABEL_SETTING)
 
 
 def _labels(
@@ -205,7 +205,7 @@ def _refuse_lists(batches: list[Records], typed: list[Sequence[Label]]) -> None:
                 raise records.fault(
                     index,
                     f"has several labels ({listing(label, most=5)}). Choose one by its position"
-                    f" with {LEVEL_SETTING}, or by a dotted name in {_LABEL_SETTING}.",
+                    f" with {LEVEL_SETTING}, or by a dotted name in {LABEL_SETTING}.",
                 )
 
 

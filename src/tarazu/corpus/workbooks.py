@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -73,9 +74,14 @@ def _cells(workbook: Any, name: str) -> Grid:
         for row in range(top + 1, min(bottom + 1, len(rows)))
         if column < len(rows[row]) and not is_blank(rows[row])
     }
+
+    @cache
+    def longest_beside(top: int, column: int) -> int:
+        others = (at for at in range(len(rows[top])) if at != column)
+        return max(others, key=lambda at: len(cell_text(rows[top][at])), default=column)
+
     for (row, column), top in below_top.items():
-        others = [at for at in range(len(rows[top])) if at != column] or [column]
         # If the longest other cell spans the row too, the row only makes one article taller.
-        if (row, max(others, key=lambda at: len(cell_text(rows[top][at])))) not in below_top:
+        if (row, longest_beside(top, column)) not in below_top:
             rows[row][column] = rows[top][column]
     return rows

@@ -65,7 +65,8 @@ class Blend:
 
     @classmethod
     def _fit_without(cls, opinions: Opinions, labels: FoldedLabels, fold: int) -> Self:
-        sizes = 1 + labels.targets(without_fold=fold).sum(axis=0, dtype=float)
+        targets = labels.targets(without_fold=fold)
+        sizes = 1 + targets.sum(axis=0, dtype=float)
         shares = sizes / sizes.sum()
         names = [name for name in PRIORS if _source(name) in opinions]
         weights, spreads = np.array([PRIORS[name] for name in names]).T
@@ -77,7 +78,7 @@ class Blend:
         if len(rows):
             opinions = _take(opinions, rows)
             terms = np.stack([_term(name, opinions, shares) for name in names])
-            weights = fit_term_weights(terms, labels.targets()[rows], weights, spreads**-2.0)
+            weights = fit_term_weights(terms, targets[rows], weights, spreads**-2.0)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
         else:
             matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)

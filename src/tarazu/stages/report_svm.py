@@ -4,11 +4,7 @@ import numpy as np
 
 from tarazu.calibration.platt import Platt
 from tarazu.evaluation import curves
-from tarazu.evaluation.metrics import (
-    BINARY_METRICS,
-    rounded,
-    summary,
-)
+from tarazu.evaluation.metrics import BINARY_METRICS, rounded, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import svm_figures
 from tarazu.report.drawing import draw_reliability, drawing

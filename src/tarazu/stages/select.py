@@ -3,11 +3,7 @@
 import shutil
 from collections.abc import Collection
 
-from tarazu.evaluation.metrics import (
-    HEADLINE_METRICS,
-    log_loss,
-    summary,
-)
+from tarazu.evaluation.metrics import HEADLINE_METRICS, log_loss, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.runtime.errors import InputError
 from tarazu.runtime.files import replacing, write_json
