@@ -17,7 +17,7 @@ import tarazu
 from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import cross_fit
 from tarazu.evaluation.metrics import log_loss
-from tarazu.models.training import train
+from tarazu.model.training import train
 
 METHODS = ("none", "temperature", "platt", "isotonic", "matrix")
 # Each with whether it reads TF-IDF rows in place of word counts.

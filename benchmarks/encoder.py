@@ -8,9 +8,9 @@ from functools import partial
 import corpora
 from timing import Comparison
 
+from tarazu.errors import InputError
 from tarazu.neural.encoder import EncoderSettings
 from tarazu.neural.encoder_files import locate
-from tarazu.runtime.errors import InputError
 from tarazu.text.tokenizer import as_articles
 
 ROWS = 300

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from timing import Comparison
 
 from tarazu.evaluation.predictions import Predictions
-from tarazu.runtime.files import read_json
+from tarazu.files import read_json
 from tarazu.study import paths
 
 ROWS = 20_000

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from accuracy import print_row
 
-from tarazu.comparison.matching import match
-from tarazu.comparison.paired import Verdict, compare
+from tarazu.evaluation.matching import match
 from tarazu.evaluation.metrics import MULTICLASS_METRICS
+from tarazu.evaluation.paired import Verdict, compare
 
 TRIALS = 2000
 # The tests run a shorter simulation of the same models.

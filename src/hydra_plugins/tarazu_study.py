@@ -5,7 +5,7 @@ from pathlib import Path
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
-from tarazu.config.compose import extend_hydra
+from tarazu.study.config.compose import extend_hydra
 
 
 class StudyPlugin(SearchPathPlugin):

@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tarazu.calibration.platt import fit_platt as fit_platt
     from tarazu.corpus.read import read_corpus as read_corpus
-    from tarazu.models.model import load as load
-    from tarazu.prediction.news_classifier import NewsClassifier as NewsClassifier
-    from tarazu.runtime.errors import InputError as InputError
+    from tarazu.errors import InputError as InputError
+    from tarazu.model.model import load as load
+    from tarazu.model.news_classifier import NewsClassifier as NewsClassifier
     from tarazu.svm.decision import decision_function as decision_function
     from tarazu.text.bag_of_words import BagOfWords as BagOfWords
     from tarazu.text.tokenizer import tokenize as tokenize
 
 _MODULES = {
     "BagOfWords": "text.bag_of_words",
-    "InputError": "runtime.errors",
-    "NewsClassifier": "prediction.news_classifier",
+    "InputError": "errors",
+    "NewsClassifier": "model.news_classifier",
     "decision_function": "svm.decision",
     "fit_platt": "calibration.platt",
-    "load": "models.model",
+    "load": "model.model",
     "read_corpus": "corpus.read",
     "tokenize": "text.tokenizer",
 }

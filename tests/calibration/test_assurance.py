@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from tarazu import InputError
+from tarazu import InputError, storage
 from tarazu.calibration.assurance import _SHARES, CONFIDENCE, TrackRecord
-from tarazu.runtime import storage
 
 # A population of equally likely rows, by their top probability.
 SURENESS = 0.5 + expit(np.linspace(-4, 7, 5000)) / 2

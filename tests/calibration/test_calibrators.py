@@ -7,10 +7,9 @@ from scipy.special import logsumexp, softmax
 from sklearn.calibration import _sigmoid_calibration, _TemperatureScaling
 from sklearn.isotonic import IsotonicRegression
 
-from tarazu import InputError
+from tarazu import InputError, storage
 from tarazu.calibration.calibrators import METHODS, Calibrator, fit_calibrator
 from tarazu.calibration.platt import soft_targets
-from tarazu.runtime import storage
 
 FITTED = METHODS[1:]
 

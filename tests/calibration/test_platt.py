@@ -6,9 +6,8 @@ import pytest
 from scipy.special import expit
 from sklearn.calibration import _sigmoid_calibration
 
-from tarazu import InputError, fit_platt
+from tarazu import InputError, fit_platt, storage
 from tarazu.calibration.platt import Platt, soft_targets
-from tarazu.runtime import storage
 
 SCORES = np.array([-2.0, -1, 1, 2])
 PROBABILITIES = [0.2062, 0.3376, 0.6624, 0.7938]

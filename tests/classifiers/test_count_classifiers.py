@@ -8,13 +8,13 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tarazu.classifiers.export import distil
 from tarazu.classifiers.gaussian_nb import SparseGaussianNB
 from tarazu.classifiers.logistic import OneVsRestLogistic, cost_and_gradient
 from tarazu.classifiers.naive_bayes import NaiveBayes
-from tarazu.models import training
-from tarazu.models.distil import distil
-from tarazu.models.training import train
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
+from tarazu.model import training
+from tarazu.model.training import train
 from tarazu.study.targets import seeded
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tarazu.corpus.decoding import SAMPLE_BYTES, read_document
 from tarazu.corpus.read import stream_articles
 from tarazu.corpus.records import MAX_CHARACTERS
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 def decode(data):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tarazu.corpus.read import read_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from tarazu.corpus.download import download
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 SHA256 = hashlib.sha256(b"articles").hexdigest()
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tarazu.corpus.read import read_articles, stream_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 def fill(folder, files):

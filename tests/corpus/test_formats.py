@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from tarazu.corpus.read import read_articles, stream_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 HEADER = ["title", "body", "label"]
 ROWS = [

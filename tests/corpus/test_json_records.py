@@ -4,7 +4,7 @@ import pytest
 
 from tarazu.corpus.json_records import MAX_KEYS, MAX_NESTING
 from tarazu.corpus.read import read_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 GOOD = '{"text": "a", "label": "b"}\n'
 

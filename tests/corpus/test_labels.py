@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tarazu.corpus.read import read_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 @pytest.fixture

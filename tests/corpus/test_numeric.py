@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tarazu.corpus.numbers import parse_number
 from tarazu.corpus.numeric import read_numeric_table
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 X = [[1.5, 1234.0], [-2.0, 7.0]]
 

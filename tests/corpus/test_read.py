@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from tarazu.corpus.read import read_articles, read_corpus, stream_articles
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 ARTICLE = {
     "_id": {"$oid": "5c45"},

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tarazu.errors import InputError
 from tarazu.evaluation import metrics
 from tarazu.evaluation.predictions import Predictions
-from tarazu.runtime.errors import InputError
 
 FORMAT_1 = """\
 id (format 1),group,split,label,predicted,p:=cmd,p:ورزشی

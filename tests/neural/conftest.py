@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from tarazu.errors import InputError
+from tarazu.installed import require
 from tarazu.neural.vector_training import Word2Vec
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.extras import require
 from tarazu.text.tokenizer import Tokenizer, as_articles
 
 TOPICS = (
@@ -57,7 +57,7 @@ def vectors(needs, documents):
 @pytest.fixture
 def saved(tmp_path):
     """A part's bytes, and the part as read back from them."""
-    from tarazu.runtime import storage
+    from tarazu import storage
 
     def save_and_load(part):
         storage.save(tmp_path / "part", part)

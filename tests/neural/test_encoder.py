@@ -5,9 +5,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from tarazu.errors import InputError
 from tarazu.neural.encoder import EncoderSettings
 from tarazu.neural.encoder_files import locate
-from tarazu.runtime.errors import InputError
 from tarazu.text.tokenizer import as_articles
 
 FOOTBALL = "تیم ملی فوتبال در بازی دیشب دو گل زد."

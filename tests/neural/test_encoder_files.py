@@ -4,9 +4,9 @@ from threading import Thread
 
 import pytest
 
+from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
 from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
-from tarazu.runtime.errors import InputError
 from tarazu.text.tokenizer import as_articles
 
 TRANSFORMER = {"type": "sentence_transformers.models.Transformer", "path": ""}

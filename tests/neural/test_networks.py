@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+from tarazu.errors import InputError
 from tarazu.neural.networks import CNN, CNNRNN, MLP, RNN, carve
-from tarazu.runtime.errors import InputError
 from tarazu.text.ngrams import fit_ngrams
 
 QUICK = {"learning_rate": 0.02, "max_epochs": 6, "batch_size": 16}

@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 
+from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
 from tarazu.neural.inputs import SequenceInput
 from tarazu.neural.network_head import NetworkHead
-from tarazu.runtime.errors import InputError
 from tarazu.text.tokenizer import as_articles
 
 OPTIONAL = {"torch", "gensim", "sentence_transformers", "huggingface_hub"}
@@ -16,7 +16,7 @@ OPTIONAL = {"torch", "gensim", "sentence_transformers", "huggingface_hub"}
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
-        (["parts", "vector_training"], OPTIONAL | {"sklearn"}),
+        (["encoder", "network_head", "pooling", "vector_training"], OPTIONAL | {"sklearn"}),
         (["networks", "pooled_classifier"], OPTIONAL),
     ],
 )

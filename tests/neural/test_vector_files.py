@@ -4,8 +4,8 @@ import pickle
 import numpy as np
 import pytest
 
+from tarazu.errors import InputError
 from tarazu.neural.vector_training import Word2Vec
-from tarazu.runtime.errors import InputError
 
 # An Arabic kaf and yeh, a half-space, punctuation, a phrase, and two spellings of one word.
 TEXT = """7 2

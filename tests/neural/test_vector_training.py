@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from tarazu.errors import InputError
 from tarazu.neural.vector_training import FastText, Word2Vec
-from tarazu.runtime.errors import InputError
 
 SMALL = [Word2Vec(dimensions=8, max_epochs=3), FastText(dimensions=8, max_epochs=3, buckets=5000)]
 

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from tarazu import storage
+from tarazu.errors import InputError
 from tarazu.evaluation.metrics import accuracy, log_loss
-from tarazu.runtime import storage
-from tarazu.runtime.errors import InputError
 from tarazu.stack import classifier, ridge
 from tarazu.stack.bags import bag_of_pairs, bag_of_words
 from tarazu.stack.bayes import Bayes

@@ -13,8 +13,7 @@ from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
-from tarazu import InputError, decision_function
-from tarazu.runtime import storage
+from tarazu import InputError, decision_function, storage
 from tarazu.svm import decision
 from tarazu.svm.decision import KernelMachine
 

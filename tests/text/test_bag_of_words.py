@@ -10,7 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.text.bag_of_words import BagOfWords
 from tarazu.text.tokenizer import tokenize
 

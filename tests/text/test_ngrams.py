@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarazu.runtime import storage
-from tarazu.runtime.errors import InputError
+from tarazu import storage
+from tarazu.errors import InputError
 from tarazu.text import ngrams
 from tarazu.text.ngrams import UNKNOWN, NgramCounter, fit_ngrams
 from tarazu.text.tokenizer import Tokenizer

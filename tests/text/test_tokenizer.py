@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarazu.runtime import storage
-from tarazu.runtime.errors import InputError
+from tarazu import storage
+from tarazu.errors import InputError
 from tarazu.text import clean
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.tokenizer import Tokenizer, as_articles, tokenize
@@ -235,7 +235,7 @@ def test_a_saved_tokenizer_needs_no_hazm(tmp_path):
     text = "دانش آموزان به مدرسه ها می روند"
     storage.save(tmp_path / "tokenizer", Tokenizer.build())
     script = (
-        "import json, pathlib, sys; from tarazu.runtime.storage import load;"
+        "import json, pathlib, sys; from tarazu.storage import load;"
         "from tarazu.text.tokenizer import Tokenizer; sys.modules['hazm'] = None;"
         "tokens = load(pathlib.Path(sys.argv[1]), Tokenizer).tokenize(sys.argv[2:]);"
         "print(json.dumps([tokens, sorted({'pandas', 'scipy', 'sklearn'} & set(sys.modules))]))"

@@ -9,9 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints, Mask
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, Ints, Mask
+from tarazu.errors import InputError
 
 CONFIDENCE = 0.95
 
@@ -24,7 +23,6 @@ _SHARES = {4.0: 0.05, 2.0: 0.05, 1.0: 0.1, 0.0: 0.65, -1.0: 0.1, -np.inf: 0.05}
 _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in range(99, 0, -1)))
 
 
-@stored("track_record")
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
     """For held-out rows, least sure first: the top probability, and whether its class was right."""

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.scalings import (
     IsotonicScaling,
     MatrixScaling,
@@ -13,9 +14,7 @@ from tarazu.calibration.scalings import (
     Scaling,
     TemperatureScaling,
 )
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.storage import stored
+from tarazu.errors import InputError
 
 _FITS: dict[str, Callable[[Floats, Ints], Scaling]] = {
     "platt": PlattScaling.fit,
@@ -30,7 +29,6 @@ METHODS = ("none", *_FITS)
 _LEAST_PROBABILITY = 1e-15
 
 
-@stored("calibrator")
 @dataclass(frozen=True)
 class Calibrator:
     """A score more than `widest_gap` below its row's best, such as -inf, counts as that far."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats
+from tarazu.arrays import Floats
 
 type LinearMap = Callable[[Floats], Floats]
 

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.errors import InputError
+from tarazu.arrays import Floats, Ints
+from tarazu.errors import InputError
 
 FOLDS = 5
 

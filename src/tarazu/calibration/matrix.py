@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.conjugate import LinearMap, solve_columns
 from tarazu.calibration.newton import Evaluation, minimise
 from tarazu.calibration.softmax import cross_entropy, rival_targets
-from tarazu.runtime.arrays import Floats, Ints
 
 _TOLERANCE = 1e-7  # On the mean log loss, which is reported to four decimals.
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats
+from tarazu.arrays import Floats
 
 # The loss at a point, and a way to get (gradient, Newton step) there: trial points need only
 # the first.

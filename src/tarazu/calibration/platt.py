@@ -8,19 +8,16 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tarazu.arrays import Floats, Mask, finite_floats
 from tarazu.calibration.newton import Evaluation, minimise, newton_step
-from tarazu.runtime.arrays import Floats, Mask, finite_floats
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.phrases import some_of
-from tarazu.runtime.progress import progress
-from tarazu.runtime.storage import stored
+from tarazu.errors import InputError, some_of
+from tarazu.parallel import progress
 
 # SGD starts at ln 2. Noise can lift it a little above that; only divergence lifts it this far.
 _DIVERGED_LOSS = 1.1 * math.log(2)
 _BLOCK_ROWS = 16_384  # The temporaries of this many scores stay in the cache.
 
 
-@stored("platt")
 @dataclass(frozen=True)
 class Platt:
     """A fitted sigmoid. `losses` is the mean log loss after each epoch or iteration."""

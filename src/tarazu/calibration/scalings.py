@@ -8,16 +8,14 @@ from typing import Self
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.matrix import fit_matrix
 from tarazu.calibration.platt import Platt, fit_by_newton, soft_targets
 from tarazu.calibration.softmax import fit_positive_view_weights, softmax
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.storage import stored
 
 _ROWS_FOR_TEMPERING = 10_000  # Plenty for three weights.
 
 
-@stored("temperature_scaling")
 @dataclass(frozen=True)
 class TemperatureScaling:
     """One factor for all scores, which keeps their order."""
@@ -32,7 +30,6 @@ class TemperatureScaling:
         return softmax(self.inverse_temperature * gaps)
 
 
-@stored("matrix_scaling")
 @dataclass(frozen=True, eq=False)
 class MatrixScaling:
     """A temperature that adapts to each row, then a K×K map and a bias on the log probabilities."""
@@ -68,7 +65,6 @@ class MatrixScaling:
         return softmax(np.einsum("nj,jk->nk", logits, self.matrix) + self.bias)
 
 
-@stored("platt_scaling")
 @dataclass(frozen=True)
 class PlattScaling:
     """A sigmoid for each class against the rest."""
@@ -85,7 +81,6 @@ class PlattScaling:
         return np.column_stack([sigmoid.predict_proba(odds) for sigmoid, odds in columns])
 
 
-@stored("isotonic_scaling")
 @dataclass(frozen=True, eq=False)
 class IsotonicScaling:
     """A rising curve for each class against the rest: straight lines through (knots, levels)."""

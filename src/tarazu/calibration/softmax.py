@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.newton import Evaluation, minimise, newton_step
-from tarazu.runtime.arrays import Floats, Ints
 
 
 def softmax(logits: Floats) -> Floats:

@@ -10,9 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from tarazu.arrays import Floats
 from tarazu.calibration.softmax import softmax
-from tarazu.models.heads import Head
-from tarazu.runtime.arrays import Floats
+from tarazu.classifiers.heads import Head
 
 
 class CountClassifier(ClassifierMixin, BaseEstimator, ABC):

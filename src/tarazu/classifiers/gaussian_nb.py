@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils._param_validation import Interval
 
+from tarazu.arrays import Floats
 from tarazu.classifiers.count_classifier import CountClassifier
-from tarazu.models.heads import Linear, Quadratic
-from tarazu.runtime.arrays import Floats
+from tarazu.classifiers.heads import Linear, Quadratic
 
 
 class SparseGaussianNB(CountClassifier):

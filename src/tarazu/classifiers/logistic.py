@@ -10,10 +10,10 @@ from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
+from tarazu.arrays import Floats
 from tarazu.calibration.conjugate import column_dots, solve_columns
 from tarazu.classifiers.count_classifier import CountClassifier
-from tarazu.models.heads import Linear
-from tarazu.runtime.arrays import Floats
+from tarazu.classifiers.heads import Linear
 
 MAX_CONJUGATE_STEPS = 50
 MAX_HALVINGS = 30

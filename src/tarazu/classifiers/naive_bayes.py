@@ -9,9 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_non_negative
 
+from tarazu.arrays import Floats
 from tarazu.classifiers.count_classifier import CountClassifier
-from tarazu.models.heads import Linear
-from tarazu.runtime.arrays import Floats
+from tarazu.classifiers.heads import Linear
 
 
 class NaiveBayes(CountClassifier):

@@ -11,8 +11,7 @@ from tarazu.cli.init import init
 from tarazu.cli.predict import predict
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.startup import start_quickly
+from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (init, predict, review, rank, check, compose):
@@ -37,7 +36,6 @@ def _options(
 
 
 def main() -> None:
-    start_quickly()
     try:
         app(prog_name="tarazu")
     except (InputError, OSError) as error:

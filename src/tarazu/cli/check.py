@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tarazu.runtime.phrases import some_of
+from tarazu.errors import some_of
 
 
 def check(
@@ -16,16 +16,16 @@ def check(
     ] = False,
 ) -> None:
     """Exit with status 1 if dvc.lock and the reports are stale. It changes no file."""
-    from tarazu.history.revisions import Workspace
-    from tarazu.history.staleness import stale_stages
-    from tarazu.study.root import study_root
+    from tarazu.review.revisions import Workspace
+    from tarazu.review.staleness import stale_stages
+    from tarazu.study.paths import study_root
 
     workspace = Workspace(study_root())
     stale = stale_stages(workspace)
     _fail_on([f"{reason} ({some_of(stages)})" for reason, stages in stale.items()], "dvc repro")
     print("dvc.lock and the reports are up to date.", flush=True)
     if rerun:
-        from tarazu.history.rerun import rerun_pipeline
+        from tarazu.review.rerun import rerun_pipeline
 
         result = rerun_pipeline(workspace)
         if result.skipped:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 def init(
@@ -17,7 +17,7 @@ def init(
     label_level: Annotated[int | None, Option(help="The label's level in a breadcrumb.")] = None,
 ) -> None:
     """Make a complete study: a git and DVC repository, ready for `dvc repro`."""
-    from tarazu.scaffold.new_study import FIRST_COMMIT, create_study
+    from tarazu.study.init import FIRST_COMMIT, create_study
 
     columns = {"text": text or None, "label": label, "label_level": label_level}
     if not corpus and any(value is not None for value in columns.values()):

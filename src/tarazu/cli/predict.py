@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Argument, Option
 
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.files import replacing, write_rows
+from tarazu.errors import InputError
+from tarazu.files import replacing, write_rows
 from tarazu.study import paths
-from tarazu.study.root import study_root
+from tarazu.study.paths import study_root
 
 if TYPE_CHECKING:
-    from tarazu.prediction.labelling import Labeller, Result
+    from tarazu.model.labelling import Labeller, Result
 
 # Batches labelled at once. Each holds up to about 8 MB of text.
 LOCAL_BATCHES, CLUSTER_BATCHES = 8, 32
@@ -39,10 +39,9 @@ def predict(
 ) -> None:
     """Label articles: one result for each input row, in order."""
     from tarazu.corpus.read import stream_articles
-    from tarazu.models.model import load
-    from tarazu.prediction.labelling import WORDS_EXPLAINED, Labeller
-    from tarazu.runtime.parallel import computing_on
-    from tarazu.runtime.progress import progress
+    from tarazu.model.labelling import WORDS_EXPLAINED, Labeller
+    from tarazu.model.model import load
+    from tarazu.parallel import computing_on, progress
 
     from_stdin, model = file == Path("-"), model or _winner()
     if from_stdin and sys.stdin.isatty():
@@ -102,7 +101,7 @@ def _opened(output: Path | None) -> Iterator[TextIO]:
 
 
 def _write_csv(out: TextIO, labeller: "Labeller", results: Iterable["Result"]) -> None:
-    from tarazu.prediction.labelling import flatten
+    from tarazu.model.labelling import flatten
 
     columns = labeller.columns()
     out.write("\ufeff")  # without a byte order mark, Excel garbles Persian

@@ -31,13 +31,13 @@ def rank(
     import os
     from dataclasses import asdict
 
-    from tarazu.history.layout import Note, print_blocks
-    from tarazu.history.ranking import rank_experiments
-    from tarazu.history.ranking_views import plot_ranking, ranking_blocks
-    from tarazu.history.revisions import resolve
-    from tarazu.history.studies import STUDIES
-    from tarazu.runtime.errors import InputError
-    from tarazu.study.root import study_root
+    from tarazu.errors import InputError
+    from tarazu.review.layout import Note, print_blocks
+    from tarazu.review.ranking import rank_experiments
+    from tarazu.review.ranking_views import plot_ranking, ranking_blocks
+    from tarazu.review.revisions import resolve
+    from tarazu.review.studies import STUDIES
+    from tarazu.study.paths import study_root
 
     if plot and plot.suffix.lower() != ".png":
         raise InputError(f"{plot}: the plot is a PNG, so its name must end in .png.")

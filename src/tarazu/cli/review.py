@@ -28,13 +28,13 @@ def review(
     """Say whether the metrics moved by more than chance between two revisions."""
     import json
 
-    from tarazu.comparison.paired import Verdict
-    from tarazu.history.layout import as_markdown, print_blocks
-    from tarazu.history.review import review_revisions
-    from tarazu.history.review_views import review_blocks, review_json
-    from tarazu.history.revisions import resolve
-    from tarazu.runtime.errors import InputError
-    from tarazu.study.root import study_root
+    from tarazu.errors import InputError
+    from tarazu.evaluation.paired import Verdict
+    from tarazu.review.layout import as_markdown, print_blocks
+    from tarazu.review.review import review_revisions
+    from tarazu.review.review_views import review_blocks, review_json
+    from tarazu.review.revisions import resolve
+    from tarazu.study.paths import study_root
 
     if as_json and markdown:
         raise InputError("Choose one of --json and --markdown.")

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tarazu.corpus.duplicates import HashedTexts, group_texts
-from tarazu.rows.identity import order_and_ids, spell_ids
-from tarazu.rows.split import Labels
-from tarazu.runtime.strings import arrow_of, strings_of
+from tarazu.corpus.identity import order_and_ids, spell_ids
+from tarazu.corpus.split import Labels
+from tarazu.strings import arrow_of, strings_of
 from tarazu.text.clean import split_words
 from tarazu.text.documents import fields_of
 

@@ -6,7 +6,7 @@ from typing import Any
 from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, name_key
 from tarazu.corpus.records import Cells, Records, listing
 from tarazu.corpus.tags import unwritten
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.text.documents import FIELDS
 
 type Names = str | Sequence[str] | None

@@ -11,7 +11,7 @@ from typing import Self
 from charset_normalizer import from_bytes
 
 from tarazu.corpus.records import MAX_CHARACTERS, too_long
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 SAMPLE_BYTES = 1 << 18
 

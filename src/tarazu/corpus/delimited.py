@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import LEADING_ROWS, Header, Row, find_header, grid_records, is_blank
 from tarazu.corpus.records import MAX_CHARACTERS, Records, too_long
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 _SEPARATORS = "\t;|,؛، "  # a tie goes to the earlier, which is the rarer inside a cell
 _SEPARATORS_IN_PROSE = "؛، "

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pooch
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 def download(file: str, url: str, sha256: str) -> Path:

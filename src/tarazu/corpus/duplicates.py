@@ -12,10 +12,10 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from tarazu.rows.identity import content_hashes, scramble
-from tarazu.runtime.arrays import Ints, Mask
-from tarazu.runtime.parallel import run_jobs
-from tarazu.runtime.runs import offsets_of, ranges, select, shards, starts_a_run
+from tarazu.arrays import Ints, Mask
+from tarazu.corpus.identity import content_hashes, scramble
+from tarazu.parallel import run_jobs
+from tarazu.ragged import offsets_of, ranges, select, shards, starts_a_run
 
 BANDS, BAND_WIDTH = 24, 3
 # Two standard deviations of a signature's estimate of the similarity.

@@ -8,8 +8,8 @@ import pyarrow as pa
 from tarazu.corpus.columns import column
 from tarazu.corpus.records import MAX_CHARACTERS, Records, cell_text, too_long
 from tarazu.corpus.tags import tags_text
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.strings import strings_of
+from tarazu.errors import InputError
+from tarazu.strings import strings_of
 
 _MARK_INSIDE_WORD = re.compile(r"[ا-ی]\?(?=[ا-ی])")  # Persian asks with another sign.
 

@@ -12,8 +12,8 @@ from tarazu.corpus.formats import TABLE_SUFFIXES, file_records, opened, suffix_o
 from tarazu.corpus.json_records import looks_like_json
 from tarazu.corpus.names import name_key
 from tarazu.corpus.records import Records, in_batches, listing, text_records, with_unread
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.progress import progress
+from tarazu.errors import InputError
+from tarazu.parallel import progress
 
 _DOCUMENT_SUFFIX = re.compile(r"|\.(txt|text|md|html?|\d+)")
 _SYSTEM_NAME = re.compile(

@@ -16,7 +16,7 @@ from tarazu.corpus.json_records import json_records, looks_like_json
 from tarazu.corpus.parquet import parquet_records
 from tarazu.corpus.records import Records, in_batches, text_records
 from tarazu.corpus.workbooks import workbook_records
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 _JSON_LINES = {".jsonl", ".ndjson", ".jl"}
 _DELIMITED = {".csv", ".tsv", ".tab", ".psv", ".dat", ".data"}

@@ -9,7 +9,7 @@ from typing import Any
 
 from tarazu.corpus.names import name_key
 from tarazu.corpus.records import Cells, Records, cell_text, in_batches
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 LEADING_ROWS = 40  # the header is looked for among these
 _LONGEST_NAME = 60

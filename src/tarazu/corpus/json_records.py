@@ -10,7 +10,7 @@ from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import grid_records
 from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, name_key
 from tarazu.corpus.records import Records, in_batches, listing
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 MAX_NESTING = 100
 MAX_KEYS = 10_000

@@ -10,7 +10,7 @@ from typing import Any
 from tarazu.corpus.names import name_key
 from tarazu.corpus.records import cell_text, listing
 from tarazu.corpus.tags import name_in, unwritten
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.text.clean import fold_spelling
 
 LEVEL_SETTING = "corpus.label_level (label_level= in Python)"

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.corpus.columns import Columns, Names, as_list, column
 from tarazu.corpus.labels import class_key, class_names
 from tarazu.corpus.names import ID_NAMES, name_key
 from tarazu.corpus.numbers import Mark, parse_number
 from tarazu.corpus.records import Cells, Records, cell_text, listing
 from tarazu.corpus.sources import Location, read_all_records
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 _LABEL_SETTING = "table.label"
 _FEATURES_SETTING = "table.features"

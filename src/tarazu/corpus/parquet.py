@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from tarazu.corpus.records import BATCH_ROWS, Records
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 
 def parquet_records(file: io.BufferedIOBase, source: str) -> Iterator[Records]:

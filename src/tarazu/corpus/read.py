@@ -24,7 +24,7 @@ from tarazu.corpus.labels import (
 from tarazu.corpus.names import AGENCY_NAMES, BREADCRUMB_NAMES, ID_NAMES, best_named
 from tarazu.corpus.records import Cells, Records, cell_text, listing
 from tarazu.corpus.sources import Location, read_all_records, read_records
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.text.documents import fields_of
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.phrases import shortened, some_of
+from tarazu.errors import InputError, shortened, some_of
 
 MAX_CHARACTERS = 20_000_000  # in one document, or one line of a file
 BATCH_ROWS = 4096

@@ -9,7 +9,7 @@ from tarazu.corpus.folders import folder_records
 from tarazu.corpus.formats import file_records, piped_records
 from tarazu.corpus.names import KNOWN_NAMES, name_key
 from tarazu.corpus.records import Records
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 type Location = str | os.PathLike[str]
 

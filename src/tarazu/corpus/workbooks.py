@@ -9,7 +9,7 @@ from typing import Any
 from tarazu.corpus.header import LEADING_ROWS, find_header, grid_records, is_blank
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, KNOWN_NAMES, name_key
 from tarazu.corpus.records import Records, cell_text, with_unread
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 type Grid = list[list[Any]]
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints, Mask
 from tarazu.evaluation.metrics import CALIBRATION_BINS, bin_of, claims, is_right
-from tarazu.runtime.arrays import Floats, Ints, Mask
 
 
 class Reliability(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tarazu.arrays import Floats
+from tarazu.corpus.identity import spell_ids
+from tarazu.corpus.split import SIDES, Split
 from tarazu.evaluation.predictions import Predictions
-from tarazu.rows.identity import spell_ids
-from tarazu.rows.split import SIDES, Split
-from tarazu.runtime.arrays import Floats
 
 
 def held_out_predictions(split: Split, validation: Floats, test: Floats) -> Predictions:

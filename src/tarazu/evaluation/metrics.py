@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints, Mask
+from tarazu.arrays import Floats, Ints, Mask
 
 DECIMALS = 4
 SMALLEST_PROBABILITY = 1e-15

@@ -16,10 +16,10 @@ from typing import Self
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints, Mask
+from tarazu.errors import InputError
 from tarazu.evaluation.metrics import SMALLEST_PROBABILITY
-from tarazu.runtime.arrays import Floats, Ints, Mask
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.files import unescape_cell, write_csv
+from tarazu.files import unescape_cell, write_csv
 
 # The version sits in the header because DVC's plots cannot skip a comment line.
 FORMAT_VERSION = 1

@@ -11,13 +11,12 @@ import numpy as np
 import pyarrow as pa
 from safetensors import SafetensorError
 
+from tarazu.arrays import Floats, Ints, unit_rows
+from tarazu.errors import InputError
+from tarazu.installed import require
 from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
 from tarazu.neural.settings import check_at_least
-from tarazu.runtime.arrays import Floats, Ints, unit_rows
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.extras import require
-from tarazu.runtime.progress import progress
-from tarazu.runtime.storage import stored
+from tarazu.parallel import progress
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
 
@@ -60,7 +59,6 @@ class EncoderSettings:
         )
 
 
-@stored("sentence_encoder")
 @dataclass(frozen=True)
 class SentenceEncoder:
     """An encoder by name. Its weights stay in the Hugging Face cache, or in their folder."""

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 
 # Settings, weights and vocabularies. Code and pickles are never downloaded.
 _WANTED = ["*.json", "*.safetensors", "*.model", "*.txt"]

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from tarazu.arrays import Ints
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Ints
-from tarazu.runtime.storage import stored
 
 type Batch = tuple[np.ndarray, ...]
 
 _SCORING_BATCH = 64
 
 
-@stored("count_input")
 @dataclass(frozen=True)
 class CountInput:
     """Reads a bag of words, which stays sparse."""
@@ -33,7 +31,6 @@ class CountInput:
         )
 
 
-@stored("sequence_input")
 @dataclass(frozen=True)
 class SequenceInput:
     """Reads the first `max_tokens` word vectors of each article."""

@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from tarazu.arrays import Floats
+from tarazu.installed import require
 from tarazu.neural.inputs import CountInput, SequenceInput
-from tarazu.runtime.arrays import Floats
-from tarazu.runtime.extras import require
-from tarazu.runtime.storage import stored
 
 
-@stored("network_head")
 @dataclass(frozen=True, eq=False)
 class NetworkHead:
     """Scores rows with PyTorch, which it imports only then.

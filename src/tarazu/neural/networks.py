@@ -10,11 +10,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from tarazu.arrays import Ints, Mask
+from tarazu.installed import require
 from tarazu.neural.inputs import CountInput, SequenceInput
 from tarazu.neural.network_head import NetworkHead
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Ints, Mask
-from tarazu.runtime.extras import require
 
 _COUNT = [Interval(Integral, 1, None, closed="left")]
 _CELL = [StrOptions({"lstm", "gru"})]

@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval
 
-from tarazu.models.distil import linear_head
+from tarazu.arrays import Ints
+from tarazu.classifiers.export import linear_head
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Ints
 
 _MAX_ITERATIONS = 1000
 

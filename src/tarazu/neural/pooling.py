@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from tarazu.arrays import Floats, Ints, unit_rows
 from tarazu.neural.word_vectors import WordSequences
-from tarazu.runtime.arrays import Floats, Ints, unit_rows
-from tarazu.runtime.storage import stored
 
 _PRIOR_ROWS = 5  # imaginary rows in the corpus's class shares, which temper a rare word's
 _LEAST_WEIGHT = 0.02
 
 
-@stored("pooled_head")
 @dataclass(frozen=True, eq=False)
 class PooledHead:
     """A linear classifier on pooled vectors.

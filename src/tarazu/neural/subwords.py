@@ -6,16 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.runs import offsets_of, select
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, Ints
+from tarazu.ragged import offsets_of, select
 
 _FNV_START, _FNV_PRIME = 2166136261, 16777619
 # fastText reads bytes as signed, and its files depend on that.
 _SIGN_EXTENDED = [byte | 0xFFFFFF00 if byte >= 128 else byte for byte in range(256)]
 
 
-@stored("subwords")
 @dataclass(frozen=True, eq=False)
 class Subwords:
     """Vectors of hashed n-grams (Bojanowski et al., 2017).

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tarazu.arrays import Floats, Ints, Mask
+from tarazu.errors import InputError
 from tarazu.neural.architectures import ARCHITECTURES
 from tarazu.neural.inputs import Batch, CountInput, SequenceInput, by_length
-from tarazu.runtime.arrays import Floats, Ints, Mask
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.progress import progress
+from tarazu.parallel import progress
 
 type Input = CountInput | SequenceInput
 

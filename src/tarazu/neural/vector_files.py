@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from tarazu.errors import InputError
 from tarazu.neural.subwords import Subwords
 from tarazu.neural.word_vectors import WordVectors, lookup_keys
-from tarazu.runtime.errors import InputError
 from tarazu.text.clean import split_words
 from tarazu.text.documents import Documents
 

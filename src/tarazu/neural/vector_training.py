@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from tarazu.errors import InputError
+from tarazu.installed import require
 from tarazu.neural.settings import check_at_least
 from tarazu.neural.subwords import Subwords
 from tarazu.neural.vector_files import read_vectors
 from tarazu.neural.word_vectors import WordVectors
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.extras import require
-from tarazu.runtime.progress import progress
-from tarazu.runtime.runs import select
+from tarazu.parallel import progress
+from tarazu.ragged import select
 from tarazu.text.documents import Documents
 
 _LONGEST_SENTENCE = 10_000  # gensim silently drops the rest

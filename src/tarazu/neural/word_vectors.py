@@ -8,15 +8,13 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from tarazu.arrays import Floats, Ints, unit_rows
 from tarazu.neural.subwords import Subwords
-from tarazu.runtime.arrays import Floats, Ints, unit_rows
-from tarazu.runtime.runs import offsets_of, ranges, select
-from tarazu.runtime.storage import stored
+from tarazu.ragged import offsets_of, ranges, select
 from tarazu.text.clean import fold_spelling
 from tarazu.text.documents import Documents
 
 
-@stored("word_sequences")
 @dataclass(frozen=True, eq=False)
 class WordSequences:
     """Articles as runs of ids, with the vectors of the words that they use.
@@ -43,7 +41,6 @@ class WordSequences:
         return replace(self, ids=ids, offsets=offsets_of(lengths))
 
 
-@stored("word_vectors")
 @dataclass(frozen=True, eq=False)
 class WordVectors:
     """The extractor behind every classifier that reads word vectors. It needs no gensim.

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tarazu.evaluation.curves import Reliability
-from tarazu.runtime.files import replacing
+from tarazu.files import replacing
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#d9730d", "#8a8f98"
 DPI = 130

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from tarazu.runtime.phrases import shortened
+from tarazu.errors import shortened
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from tarazu.arrays import Ints
 from tarazu.evaluation.curves import accuracy_by_share
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report.drawing import BLUE, GREY, ORANGE
-from tarazu.runtime.arrays import Ints
 
 MAX_CLASSES_DRAWN = 30
 MAX_LABEL_LENGTH = 26

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from tarazu.evaluation.metrics import confusion, is_right, per_class
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report.headlines import headlines
-from tarazu.runtime.strings import arrow_of
+from tarazu.strings import arrow_of
 
 # A matrix over more classes than this cannot be read, and would make the page huge.
 MAX_CLASSES_IN_MATRIX = 30

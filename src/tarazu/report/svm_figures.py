@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.platt import Platt
+from tarazu.errors import shortened
 from tarazu.evaluation.curves import Roc
 from tarazu.report.drawing import BLUE, GREY, ORANGE
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.phrases import shortened
 
 
 def draw_loss(axes: Axes, losses: Sequence[float], solver: str) -> None:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from tarazu.errors import shortened
 from tarazu.report.drawing import BLUE, drawing
-from tarazu.runtime.phrases import shortened
 
 _LONGEST_LABEL = 28
 _MOST_INCHES = 24

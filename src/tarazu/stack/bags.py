@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.runs import offsets_of, ranges
-from tarazu.runtime.strings import arrow_of
+from tarazu.arrays import Floats, Ints
+from tarazu.ragged import offsets_of, ranges
 from tarazu.stack.keys import chain, distinct_keys, gram_keys, string_keys
+from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 
 # News opens with its subject: a word this far in counts half as much as the first.

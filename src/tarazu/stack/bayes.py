@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.parallel import run_jobs
-from tarazu.runtime.storage import stored
+from tarazu.parallel import run_jobs
 from tarazu.stack.features import Factors
 from tarazu.stack.labels import FoldedLabels
 
@@ -18,7 +17,6 @@ from tarazu.stack.labels import FoldedLabels
 OWN_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
 
 
-@stored("stack_bayes")
 @dataclass(frozen=True, eq=False)
 class Bayes:
     """Weights are worked out for each batch's features: a table of them all would be dense.

@@ -6,12 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.calibration.matrix import fit_matrix
 from tarazu.calibration.softmax import fit_term_weights
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.parallel import run_jobs
-from tarazu.runtime.storage import stored
+from tarazu.parallel import run_jobs
 from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.views import Opinions
 
@@ -34,7 +33,6 @@ FLOOR = 0.03
 MOST_CELLS = 2_000_000
 
 
-@stored("stack_blend")
 @dataclass(frozen=True, eq=False)
 class Blend:
     """A weight for each term of PRIORS that the views can give, and a K×K map with a bias."""

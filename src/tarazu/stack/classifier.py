@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils._param_validation import Interval
 
-from tarazu.runtime.arrays import Ints
-from tarazu.runtime.errors import InputError
+from tarazu.arrays import Ints
+from tarazu.errors import InputError
 from tarazu.stack.blend import Blend
 from tarazu.stack.head import StackHead
 from tarazu.stack.labels import FoldedLabels

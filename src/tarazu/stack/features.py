@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.runtime.arrays import Floats, Ints, with_values
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, Ints, with_values
 from tarazu.stack.bags import Bag
 
 
@@ -26,7 +25,6 @@ class Factors(NamedTuple):
         return self.parts.T @ (self.rows.T @ shares)
 
 
-@stored("stack_vocabulary")
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     """The features that a view knows.

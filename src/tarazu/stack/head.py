@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-from tarazu.runtime.arrays import Floats
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats
 from tarazu.stack.blend import Blend
 from tarazu.stack.views import Opinions, View
 from tarazu.text.documents import Documents
 
 
-@stored("stack")
 @dataclass(frozen=True, eq=False)
 class StackHead:
     views: tuple[View, ...]

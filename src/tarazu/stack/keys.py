@@ -6,8 +6,8 @@ Saved models hold these keys, so the functions here are part of the file format.
 import numpy as np
 import pyarrow as pa
 
-from tarazu.runtime.arrays import Ints
-from tarazu.runtime.runs import offsets_of, ranges, starts_a_run
+from tarazu.arrays import Ints
+from tarazu.ragged import offsets_of, ranges, starts_a_run
 
 GRAM_SIZES = (3, 4, 5)
 _ODD = np.uint64(0x9E3779B97F4A7C15)

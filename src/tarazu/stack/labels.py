@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS, assign_folds
-from tarazu.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

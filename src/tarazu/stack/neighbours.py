@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, Ints
 from tarazu.stack.labels import FoldedLabels
 
 MOST_VOTERS = 8192
@@ -19,7 +18,6 @@ BLOCK_ROWS = 512
 GRID = 2048
 
 
-@stored("stack_neighbours")
 @dataclass(frozen=True, eq=False)
 class Neighbours:
     """Training articles as directions, with their classes.

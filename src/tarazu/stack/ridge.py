@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
+from tarazu.arrays import Floats
 from tarazu.calibration.conjugate import solve_columns
 from tarazu.calibration.cross_fit import FOLDS
-from tarazu.runtime.arrays import Floats
-from tarazu.runtime.parallel import run_jobs
+from tarazu.parallel import run_jobs
 from tarazu.stack.features import Factors
 from tarazu.stack.labels import FoldedLabels
 

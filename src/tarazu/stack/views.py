@@ -9,9 +9,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from tarazu.runtime.arrays import Floats, unit_rows
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, unit_rows
+from tarazu.errors import InputError
 from tarazu.stack.bags import bag_of_pairs, bag_of_words
 from tarazu.stack.bayes import Bayes
 from tarazu.stack.features import Factors, Vocabulary
@@ -26,7 +25,6 @@ type Opinions = dict[str, Floats]
 WORD_PENALTY, PAIR_PENALTY, EMBEDDING_PENALTY = 1.5, 0.3, 5.0
 
 
-@stored("stack_word_view")
 @dataclass(frozen=True, eq=False)
 class WordView:
     """Lemmas and letter n-grams, read by ridge regression and by two kinds of naive Bayes."""
@@ -55,7 +53,6 @@ class WordView:
         return {"words": by_ridge, "bayes": own, "complement": complement}
 
 
-@stored("stack_pair_view")
 @dataclass(frozen=True, eq=False)
 class PairView:
     """Adjacent words, read by ridge regression."""
@@ -76,7 +73,6 @@ class PairView:
         return {"pairs": features.times(self.ridge[places].astype(np.float32))}
 
 
-@stored("stack_embedding_view")
 @dataclass(frozen=True, eq=False)
 class EmbeddingView:
     """Each embedding's direction from the mean, read by ridge regression and by its neighbours."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints
 
 
 class Doubts(NamedTuple):

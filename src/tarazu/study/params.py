@@ -4,7 +4,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.study import paths
 
 type Params = dict[str, Any]

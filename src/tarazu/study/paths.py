@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tarazu.errors import InputError
+
 CONF = Path("conf")
 PARAMS = Path("params.yaml")
 LOCK = Path("dvc.lock")
@@ -66,3 +68,10 @@ def corpus_name(path: str) -> str:
     """What reports and models call a corpus. It gives away nothing of the machine's folders."""
     place = Path(path)
     return place.parts[len(DOWNLOADS.parts)] if DOWNLOADS in place.parents else place.name
+
+
+def study_root() -> Path:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "dvc.yaml").is_file():
+            return folder
+    raise InputError("This folder is not inside a study. Go to one, or make one: tarazu init DIR")

@@ -6,7 +6,7 @@ Importing Hydra for this alone would add a fifth to each classifier's stage.
 from pkgutil import resolve_name
 from typing import Any
 
-from tarazu.runtime.errors import InputError
+from tarazu.errors import InputError
 from tarazu.study.params import Params
 
 # What each input holds. A classifier says which it takes by `reads`, and by default takes counts.

@@ -8,10 +8,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.parallel import run_on_threads
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats
+from tarazu.errors import InputError
+from tarazu.parallel import run_on_threads
 from tarazu.svm.inputs import Rows, as_csr, as_dense, feature_rows, is_sparse
 from tarazu.svm.kernels import TILE_SIZE, DotKernel, RbfKernel
 from tarazu.svm.series import MAX_FEATURES, Series
@@ -25,7 +24,6 @@ _SERIES_WORK = 2**25  # Enough to repay planning a series.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
 
-@stored("kernel_machine")
 @dataclass(frozen=True, eq=False)
 class KernelMachine:
     """What scoring needs from a fitted SVC or NuSVC, in the layout of its attributes."""

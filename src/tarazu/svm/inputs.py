@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, finite_floats, not_finite
-from tarazu.runtime.errors import InputError
+from tarazu.arrays import Floats, finite_floats, not_finite
+from tarazu.errors import InputError
 
 # A float64 array or a CSR array. Naming the second would import scipy for dense data too.
 type Rows = Any

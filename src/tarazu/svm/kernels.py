@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints
 from tarazu.svm.inputs import Rows, as_csr, as_dense, is_sparse, squared_norms
 
 # A span of the support vectors -> its values (span, rows) against one block of rows.

@@ -10,8 +10,8 @@ from math import comb
 
 import numpy as np
 
-from tarazu.runtime.arrays import Floats, Mask
-from tarazu.runtime.parallel import one_blas_thread
+from tarazu.arrays import Floats, Mask
+from tarazu.parallel import one_blas_thread
 from tarazu.svm.inputs import squared_norms
 
 MAX_FEATURES = 12  # With more, even a short series has too many terms.

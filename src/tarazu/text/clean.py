@@ -9,10 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from tarazu.runtime.arrays import Ints
-from tarazu.runtime.parallel import run_jobs
-from tarazu.runtime.runs import offsets_of, ranges, select, shards
-from tarazu.runtime.strings import arrow_of, bytes_of, distinct, one_array, strings_from, strings_of
+from tarazu.arrays import Ints
+from tarazu.parallel import run_jobs
+from tarazu.ragged import offsets_of, ranges, select, shards
+from tarazu.strings import arrow_of, bytes_of, distinct, one_array, strings_from, strings_of
 from tarazu.text.joining import join_parts
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.markup import MARKUP_SIGNS, strip_markup

@@ -6,15 +6,13 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.runs import offsets_of, ranges
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Floats, Ints
+from tarazu.ragged import offsets_of, ranges
 
 # The parts of an article, in reading order. A plain string is a body.
 FIELDS = ("title", "rutitr", "subtitle", "body", "tags")
 
 
-@stored("documents")
 @dataclass(frozen=True, eq=False)
 class Documents:
     """Each article is one run of word ids per field, laid end to end.

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tarazu.runtime.arrays import Ints, Mask
-from tarazu.runtime.runs import select
+from tarazu.arrays import Ints, Mask
+from tarazu.ragged import select
 from tarazu.text.affixes import (
     AFTER_VOWEL,
     COMPARATIVES,

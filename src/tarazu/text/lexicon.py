@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from tarazu.runtime.storage import stored
 from tarazu.text.affixes import (
     COMPARATIVES,
     ENDINGS,
@@ -32,7 +31,6 @@ _FEWEST_COMPOUNDS = 8
 _SHORTEST_PART = 3
 
 
-@stored("lexicon")
 @dataclass(frozen=True, eq=False)
 class Lexicon:
     """Tables over folded words.

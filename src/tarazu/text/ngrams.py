@@ -16,12 +16,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
-from tarazu.runtime.arrays import Floats, Ints
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.parallel import run_jobs
-from tarazu.runtime.runs import offsets_of, shards, starts_a_run
-from tarazu.runtime.storage import stored
-from tarazu.runtime.strings import bytes_of, distinct, strings_of
+from tarazu.arrays import Floats, Ints
+from tarazu.errors import InputError
+from tarazu.parallel import run_jobs
+from tarazu.ragged import offsets_of, shards, starts_a_run
+from tarazu.strings import bytes_of, distinct, strings_of
 from tarazu.text.documents import FIELDS, Documents
 
 # No token can be spelt like this, since < and > are punctuation.
@@ -31,7 +30,6 @@ SHARD_WORDS = 1 << 20
 _WORDS_PER_ARTICLE = 32
 
 
-@stored("ngram_counter")
 @dataclass(frozen=True, eq=False)
 class NgramCounter:
     """The n-grams that `fit_ngrams` kept.

@@ -10,10 +10,9 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from tarazu.runtime.errors import InputError
-from tarazu.runtime.runs import select
-from tarazu.runtime.storage import stored
-from tarazu.runtime.strings import strings_of
+from tarazu.errors import InputError
+from tarazu.ragged import select
+from tarazu.strings import strings_of
 from tarazu.text.clean import read_words
 from tarazu.text.documents import FIELDS, Documents, fields_of
 from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
@@ -24,7 +23,6 @@ ORDERS = ("stop_words_first", "original")
 _WORDS_REMEMBERED = 1 << 17
 
 
-@stored("tokenizer")
 @dataclass(frozen=True, eq=False)
 class Tokenizer:
     """The steps to run and the tables that they read. Make one with `build`."""

@@ -8,14 +8,12 @@ from zlib import crc32
 
 import numpy as np
 
-from tarazu.runtime.arrays import Ints
-from tarazu.runtime.runs import offsets_of
-from tarazu.runtime.storage import stored
+from tarazu.arrays import Ints
+from tarazu.ragged import offsets_of
 
 _ENTRIES_PER_BUCKET = 12
 
 
-@stored("word_table")
 @dataclass(frozen=True, eq=False)
 class WordTable:
     """A hash table laid flat. Neither words nor values may hold a tab or a line end.

@@ -1,0 +1,85 @@
+"""Fitted classifiers over word counts, reduced to the arrays that score a row."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tarazu.arrays import Floats, with_values
+
+
+class Head(Protocol):
+    def scores(self, rows: Any) -> Floats:
+        """(n, K) scores on a log-odds-like scale."""
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    weights: Floats  # (n_features, K)
+    bias: Floats
+
+    def scores(self, rows: csr_array) -> Floats:
+        return rows @ self.weights + self.bias
+
+
+@dataclass(frozen=True, eq=False)
+class Presence:
+    """Scores whether each count exceeds a threshold."""
+
+    threshold: float
+    head: Head
+
+    def scores(self, rows: csr_array) -> Floats:
+        return self.head.scores(with_values(rows, (rows.data > self.threshold).astype(float)))
+
+
+@dataclass(frozen=True, eq=False)
+class Quadratic:
+    square_weights: Floats  # (n_features, K)
+    linear: Linear
+
+    def scores(self, rows: csr_array) -> Floats:
+        squares = with_values(rows, rows.data.astype(float) ** 2)
+        return squares @ self.square_weights + self.linear.scores(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Margins:
+    """Scores by a `decision_function`."""
+
+    machine: Any
+
+    def scores(self, rows: csr_array) -> Floats:
+        return one_column_per_class(self.machine.decision_function(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Tfidf:
+    """Scores sublinear TF-IDF rows of unit length."""
+
+    idf: Floats
+    head: Head
+
+    def scores(self, rows: csr_array) -> Floats:
+        return self.head.scores(weigh(rows, self.idf))
+
+
+def inverse_frequencies(counts: csr_array) -> Floats:
+    rows_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    return np.log((1 + counts.shape[0]) / (1 + rows_with)) + 1
+
+
+def weigh(counts: csr_array, idf: Floats) -> csr_array:
+    """scikit-learn's `TfidfTransformer(sublinear_tf=True)`, which prediction does not import."""
+    frequencies = counts.data.astype(float)
+    # A field weight below 1 gives counts below 1, whose logarithm would turn negative.
+    values = np.where(frequencies < 1, frequencies, 1 + np.log(np.maximum(frequencies, 1)))
+    values *= idf[counts.indices]
+    lengths = np.sqrt(with_values(counts, values**2).sum(axis=1))
+    return with_values(counts, values / np.repeat(lengths, np.diff(counts.indptr)))
+
+
+def one_column_per_class(values: Floats) -> Floats:
+    """Spread a two-class margin over two columns, whose softmax is the margin's sigmoid."""
+    return values.reshape(-1, 1) * [-0.5, 0.5] if values.shape[1:] in ((), (1,)) else values

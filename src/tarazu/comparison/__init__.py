@@ -1,1 +1,0 @@
-"""Intervals and paired tests: whether a figure moved by more than chance."""

@@ -1,0 +1,122 @@
+"""Work that splits, run through joblib: on this machine's threads, or on a dask cluster."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from tarazu.errors import InputError
+from tarazu.installed import require
+
+PATIENCE_SECONDS = 10
+
+_thread = threading.local()
+
+
+@dataclass
+class Cluster:
+    """A dask scheduler, reached on first use: most stages have no work that splits."""
+
+    address: str
+    closing: ExitStack
+    client: Any = None
+
+    def connect(self) -> Any:
+        if self.client:
+            return self.client
+        require("dask")
+        import dask
+        from distributed import Client
+
+        # Jobs carry their data on purpose: see `run_jobs`.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
+        try:
+            self.client = self.closing.enter_context(Client(self.address, timeout=PATIENCE_SECONDS))
+            self.client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No dask scheduler with a worker answers at {self.address}. Start `dask scheduler`"
+                " and `dask worker`, correct compute.address, or use compute=local."
+            ) from error
+        return self.client
+
+
+@contextmanager
+def computing_on(address: str | None) -> Iterator[Cluster | None]:
+    """Send the block's jobs to the dask scheduler at `address`, or with None keep them here."""
+    with ExitStack() as closing:
+        _thread.cluster = Cluster(address, closing) if address else None
+        try:
+            yield _thread.cluster
+        finally:
+            _thread.cluster = None
+
+
+def run_jobs[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job], description: str
+) -> list[Result]:
+    """Return `[work(job) for job in jobs]`, the same to the last bit wherever it runs.
+
+    `work` and the jobs must pickle. Cut jobs by the data alone, never by the number of cores.
+    """
+    if len(jobs) < 2 or getattr(_thread, "in_job", False):
+        return [work(job) for job in jobs]
+    from joblib import Parallel, delayed, parallel_config
+
+    cluster = getattr(_thread, "cluster", None)
+    backend = {"backend": "dask", "client": cluster.connect()} if cluster else {"prefer": "threads"}
+    with parallel_config(**backend), one_blas_thread():
+        parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+        run = _run_on_worker if cluster else _run_job
+        # joblib would move a large argument to one worker, and lose it if that worker died.
+        results = parallel(delayed(partial(run, work, job))() for job in jobs)
+        return list(progress(results, description, len(jobs)))
+
+
+def run_on_threads[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """For jobs of a few milliseconds, which joblib's polling would take longer to collect."""
+    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(work, jobs))
+
+
+def one_blas_thread() -> Any:
+    """Takes effect at once, and as a context manager is undone.
+
+    On more threads BLAS sums in another order, and is slower at small products.
+    """
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    """Finding them takes milliseconds, and NumPy's is the one that jobs use."""
+    import numpy  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _run_on_worker[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
+    one_blas_thread()  # for good, since the worker's other threads may be mid-job
+    return _run_job(work, job)
+
+
+def _run_job[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
+    _thread.in_job = True
+    try:
+        return work(job)
+    finally:
+        _thread.in_job = False
+
+
+def progress[T](steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+    if not (sys.stderr and sys.stderr.isatty()):
+        return steps
+    from tqdm import tqdm
+
+    return tqdm(steps, desc=description, total=total, delay=1, leave=False)

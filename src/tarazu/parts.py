@@ -1,0 +1,56 @@
+"""The parts that a stored file may hold, and how earlier formats spelt them.
+
+A file names only kinds of part, and this table ties each kind to a class. Loading therefore imports
+no name that it read, and what it accepts does not depend on what has been imported.
+"""
+
+# Kinds and their field names are the format. Changing one needs a new version. A new field's
+# default must be what files without it did.
+FORMAT_VERSION = 2
+
+# Each kind's dataclass, under `tarazu`.
+CLASSES = {
+    "track_record": "calibration.assurance.TrackRecord",
+    "calibrator": "calibration.calibrators.Calibrator",
+    "platt": "calibration.platt.Platt",
+    "temperature_scaling": "calibration.scalings.TemperatureScaling",
+    "matrix_scaling": "calibration.scalings.MatrixScaling",
+    "platt_scaling": "calibration.scalings.PlattScaling",
+    "isotonic_scaling": "calibration.scalings.IsotonicScaling",
+    "linear": "classifiers.heads.Linear",
+    "presence": "classifiers.heads.Presence",
+    "quadratic": "classifiers.heads.Quadratic",
+    "margins": "classifiers.heads.Margins",
+    "tfidf": "classifiers.heads.Tfidf",
+    "labels": "corpus.split.Labels",
+    "split": "corpus.split.Split",
+    "table": "corpus.table.Table",
+    "featurizer": "model.featurizer.Featurizer",
+    "features": "model.featurizer.Features",
+    "model": "model.model.Model",
+    "sentence_encoder": "neural.encoder.SentenceEncoder",
+    "count_input": "neural.inputs.CountInput",
+    "sequence_input": "neural.inputs.SequenceInput",
+    "network_head": "neural.network_head.NetworkHead",
+    "pooled_head": "neural.pooling.PooledHead",
+    "subwords": "neural.subwords.Subwords",
+    "word_sequences": "neural.word_vectors.WordSequences",
+    "word_vectors": "neural.word_vectors.WordVectors",
+    "stack_bayes": "stack.bayes.Bayes",
+    "stack_blend": "stack.blend.Blend",
+    "stack_vocabulary": "stack.features.Vocabulary",
+    "stack": "stack.head.StackHead",
+    "stack_neighbours": "stack.neighbours.Neighbours",
+    "stack_word_view": "stack.views.WordView",
+    "stack_pair_view": "stack.views.PairView",
+    "stack_embedding_view": "stack.views.EmbeddingView",
+    "kernel_machine": "svm.decision.KernelMachine",
+    "documents": "text.documents.Documents",
+    "lexicon": "text.lexicon.Lexicon",
+    "ngram_counter": "text.ngrams.NgramCounter",
+    "tokenizer": "text.tokenizer.Tokenizer",
+    "word_table": "text.word_table.WordTable",
+}
+
+# For each kind, the fields that format 1 had under another name.
+RENAMED_FIELDS: dict[str, dict[str, str]] = {}

@@ -1,0 +1,111 @@
+"""Headings, notes and tables, laid out for a terminal or as Markdown. Text stays text in both."""
+
+import html
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tarazu.errors import shortened
+
+type Tone = Literal["good", "bad"] | None
+
+_COLOURS = {"good": "bold green", "bad": "bold red", None: ""}
+# Control characters, and the marks that would reverse the text around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# An underscore between two letters is no markup, and names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]|$~#@]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])")
+_LONGEST_VALUE = 60
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 3
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    tone: Tone = None
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Note]]
+    alignment: str  # "<" or ">" for each column
+
+
+type Block = Heading | Note | Table
+
+
+def number(value: float | None, sign: str = "") -> str:
+    return "" if value is None else f"{value:{sign}.4f}"
+
+
+def setting(value: Any) -> str:
+    """A value of params.yaml on one short line."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return shortened(text, _LONGEST_VALUE)
+
+
+def as_markdown(blocks: Sequence[Block]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    parts = []
+    for block in blocks:
+        match block:
+            case Heading(text, level):
+                parts.append(f"{'#' * level} {_escaped(text)}")
+            case Note():
+                parts.append(_escaped(block))
+            case Table(header, rows, alignment):
+                rule = line(["---:" if side == ">" else "---" for side in alignment])
+                top, *body = (line([_escaped(cell) for cell in row]) for row in (header, *rows))
+                parts.append("\n".join([top, rule, *body]))
+    return "\n\n".join(parts) + "\n"
+
+
+def print_blocks(blocks: Sequence[Block]) -> None:
+    import rich.box
+    import rich.table
+    from rich.console import Console
+    from rich.text import Text
+
+    def styled(cell: str | Note) -> Text:
+        note = _note(cell)
+        return Text(note.text, _COLOURS[note.tone])
+
+    console = Console()
+    if not console.is_terminal:
+        console.width = 10_000  # a log or a pipe gets whole lines
+    for place, block in enumerate(blocks):
+        if place and (isinstance(block, Heading | Table) or isinstance(blocks[place - 1], Table)):
+            console.line()
+        match block:
+            case Heading(text):
+                console.print(styled(text), style="bold")
+            case Note():
+                console.print(styled(block))
+            case Table(header, rows, alignment):
+                table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+                for title, side in zip(header, alignment, strict=True):
+                    justify: Any = "right" if side == ">" else "left"
+                    table.add_column(styled(title), justify=justify, overflow="fold")
+                for row in rows:
+                    table.add_row(*map(styled, row))
+                console.print(table)
+
+
+def _note(cell: str | Note) -> Note:
+    text, tone = (cell, None) if isinstance(cell, str) else (cell.text, cell.tone)
+    return Note(_UNSAFE.sub(" ", text), tone)
+
+
+def _escaped(cell: str | Note) -> str:
+    note = _note(cell)
+    text = html.escape(_MARKUP.sub(r"\\\g<0>", note.text), quote=False)
+    return f"**{text}**" if note.tone else text

@@ -1,1 +1,0 @@
-"""New studies, made from this repository's own files."""

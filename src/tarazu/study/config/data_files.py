@@ -1,0 +1,56 @@
+"""The user's files that settings name: they must be there, and must not end up in git."""
+
+import subprocess
+from pathlib import Path
+
+from tarazu.errors import InputError
+from tarazu.study import paths
+from tarazu.study.config.stamp import section
+from tarazu.study.params import Params
+
+
+def refuse_missing_files(settings: Params) -> None:
+    named = {
+        "table.path": settings["table"].get("path"),
+        "corpus.path": None if settings["corpus"]["download"] else settings["corpus"]["path"],
+        "preprocess.stop_words_file": settings["preprocess"]["stop_words_file"],
+    } | {f"features.{name}.source": entry["source"] for name, entry in settings["features"].items()}
+    for key, path in named.items():
+        if not path or Path(path).exists() or Path(path).is_relative_to(paths.INTERIM):
+            continue
+        if Path(f"{path}.dvc").exists():
+            way_out = "Fetch it with `dvc pull`."
+        elif path.startswith("~"):
+            way_out = "DVC does not expand ~, so write the path in full."
+        elif ".dvc" in Path.cwd().parts:
+            way_out = (
+                "A queued or --temp experiment runs in a copy that holds only what git and DVC"
+                " track: `dvc add` the file, or give its absolute path."
+            )
+        else:
+            way_out = "A relative path starts from the folder that holds dvc.yaml."
+        raise InputError(f"{key}: {path} does not exist. {way_out}")
+
+
+def refuse_files_bound_for_git(settings: Params, staged_too: bool = False) -> None:
+    """`dvc exp run` commits each dependency that git does not ignore to the experiment's ref."""
+    for group in ("corpus", "table"):
+        path = section(settings, group).get("path")
+        if not isinstance(path, str) or not Path(path).exists():
+            continue
+        if _git_lists(path, "ls-files", "--others", "--exclude-standard"):
+            raise InputError(
+                f"{group}.path: git does not ignore {path}, so an experiment would commit it."
+                " Track it with `dvc add`, or move it into data/raw."
+            )
+        if staged_too and _git_lists(path, "diff", "--cached", "--name-only", "--diff-filter=A"):
+            raise InputError(
+                f"{group}.path: {path} is staged in git, so an experiment would commit it. Take it"
+                " out with `git rm -r --cached`, and track it with `dvc add`."
+            )
+
+
+def _git_lists(path: str, *command: str) -> bool:
+    """Outside the repository git fails and lists nothing, which is the right answer."""
+    arguments = ["git", "--literal-pathspecs", *command, "--", path]
+    return bool(subprocess.run(arguments, capture_output=True).stdout)

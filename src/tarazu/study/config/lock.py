@@ -1,0 +1,42 @@
+"""What the `config` stage reads from dvc.lock, and what it clears out of it."""
+
+import io
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from tarazu.files import write_text
+from tarazu.study import paths
+from tarazu.study.config.stamp import files_read
+from tarazu.study.params import Params, parse_yaml
+
+type Stages = dict[str, Any]
+
+
+def locked_stages() -> Stages:
+    text = paths.LOCK.read_bytes() if paths.LOCK.exists() else b""
+    return parse_yaml(text, str(paths.LOCK)).get("stages", {})
+
+
+def has_run(locked: Stages, name: str, entry: Params) -> bool:
+    """Whether the classifier was last trained with these very settings."""
+    params = locked.get(f"classify@{name}", {}).get("params", {}).get(str(paths.PARAMS), {})
+    return params.get(f"classifiers.{name}") == entry
+
+
+def remove_orphans(locked: Stages, settings: Params) -> None:
+    """DVC keeps the entry of a stage that has dropped out of a `foreach`."""
+    reads = files_read(settings)
+    members = {"classify": "classifiers", "features": "features", "embed": "encoders"}
+    orphans = [
+        f"{family}@{name}"
+        for family, _, name in (stage.partition("@") for stage in locked)
+        if family in members and name not in reads[members[family]]
+    ]
+    if orphans:
+        yaml = YAML()  # slower than `parse_yaml`, but it keeps DVC's layout
+        lock = yaml.load(paths.LOCK)
+        for stage in orphans:
+            del lock["stages"][stage]
+        yaml.dump(lock, text := io.StringIO())
+        write_text(paths.LOCK, text.getvalue())

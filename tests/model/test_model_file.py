@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tarazu
+from tarazu import storage
+
+# Saved by the release that introduced their format. Never make them again: add new ones.
+RELEASED = Path(__file__).with_name("released")
+EXPECTED = json.loads((RELEASED / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED["probabilities"])
+def test_a_model_from_an_earlier_release_predicts_as_it_did(name, tmp_path):
+    if "needs_torch" in name:
+        pytest.importorskip("torch", reason="needs `make extras`")
+    model = tarazu.load(RELEASED / name)
+    assert list(model.classes_) == EXPECTED["classes"]
+    probabilities = model.predict_proba(EXPECTED["texts"])
+    np.testing.assert_allclose(probabilities, EXPECTED["probabilities"][name], atol=1e-4)
+
+    model.save(tmp_path / "again")
+    again = tarazu.load(tmp_path / "again").predict_proba(EXPECTED["texts"])
+    np.testing.assert_array_equal(again, probabilities)
+
+
+def test_the_current_format_has_a_released_model():
+    assert list(RELEASED.glob(f"format{storage.FORMAT_VERSION}-*.tarazu"))
+
+
+def test_cutting_a_batch_into_jobs_changes_nothing(monkeypatch, sample):
+    model, texts = tarazu.load(RELEASED / "format1-stack.tarazu"), [row["body"] for row in sample]
+    whole = model.predict_proba(texts)
+    monkeypatch.setattr("tarazu.model.model.SHARD_ROWS", 70)
+    np.testing.assert_array_equal(model.predict_proba(texts), whole)
+    assert model.predict_proba([]).shape == (0, len(model.classes))

@@ -1,0 +1,128 @@
+"""The pipeline under the real DVC, as a researcher runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import tarazu
+
+pytestmark = pytest.mark.pipeline
+
+
+def lock(study):
+    return (study.path / "dvc.lock").read_bytes()
+
+
+def test_the_svm_study_lands_where_it_should(reproduced):
+    metrics = reproduced.json("reports/svm/metrics.json")
+    assert 520 <= metrics["support_vectors"] <= 600
+    assert metrics["decision_max_abs_error"] < 1e-8
+    assert metrics["platt"]["w"] == pytest.approx(1.83, abs=0.2)
+    assert metrics["test"]["auc"] == pytest.approx(0.974, abs=0.01)
+    assert metrics["test"]["log_loss"] == pytest.approx(0.183, abs=0.03)
+
+
+def test_the_winner_has_the_lowest_validation_log_loss(reproduced):
+    best = reproduced.json("reports/news/metrics.json")["best"]
+    board = reproduced.json("reports/news/classifiers.json")
+    assert best["validation"] == board[best["name"]]
+    assert best["validation"]["log_loss"] == min(row["log_loss"] for row in board.values())
+    assert best["test"]["accuracy"] > 0.6
+
+
+def test_a_fresh_clone_gives_the_same_lock_even_after_a_kill(reproduced, study, tmp_path):
+    study.git("clone", "--quiet", ".", tmp_path / "another place")
+    study.path = tmp_path / "another place"
+    environment = os.environ | {"PATH": f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}  # noqa: PTH120
+    running = subprocess.Popen(
+        ["dvc", "repro", "-q"], cwd=study.path, env=environment, start_new_session=True
+    )
+    while running.poll() is None and not (study.path / "data/interim/corpus.parquet").exists():
+        time.sleep(0.005)
+    os.killpg(running.pid, signal.SIGKILL)
+    assert running.wait() == -signal.SIGKILL
+
+    study.repro("--force")
+    assert lock(study) == lock(reproduced)
+    assert study.git("status", "--porcelain") == ""
+    assert not list(study.path.rglob("*.partial"))
+
+
+def test_an_svm_setting_reruns_no_news_stage_and_shows_in_every_diff(study):
+    study.edit("conf/svc/rbf.yaml", "C: 100", "C: 1")
+    study.edit("conf/config.yaml", "platt: newton", "platt: sgd")
+    assert study.repro() == [
+        *("config", "train_svc", "decision_function", "fit_platt", "report_svm", "report_page")
+    ]
+    assert "svc.C" in study.run("dvc", "params", "diff").stdout
+    assert "test.log_loss" in study.run("dvc", "metrics", "diff").stdout
+    plots = study.run("dvc", "plots", "diff", "--json")
+    drawn = json.loads(plots.stdout)
+    assert not drawn.get("errors")
+    assert {"reports/svm/roc.csv", "reports/news/predictions/own_nb.csv"} < set(drawn["data"])
+    assert len((study.path / "reports/svm/loss.csv").read_text().splitlines()) == 51
+
+
+def test_one_classifier_reruns_alone(study):
+    study.edit("conf/classifiers/own_nb.yaml", "0.1", "0.3")
+    assert study.repro() == ["config", "classify@own_nb", "select", "report_news", "report_page"]
+    assert study.repro() == []
+
+
+def test_any_classifier_joins_with_one_file_and_leaves_no_trace(study):
+    before, file = lock(study), study.path / "conf/classifiers/forest.yaml"
+    file.write_text("_target_: sklearn.ensemble.RandomForestClassifier\nn_estimators: 20\n")
+    study.run("dvc", "exp", "run")
+    assert study.json("reports/news/details.json")["classifiers"]["forest"]["saveable"] is False
+    assert "not saveable" in (study.path / "reports/index.html").read_text()
+    file.unlink()
+    study.run("dvc", "exp", "run")
+    assert lock(study) == before
+    assert not list(study.path.glob("reports/**/forest*"))
+
+
+def test_a_solver_refuses_more_rows_than_its_limit(study):
+    limit = "classifiers.own_logistic._max_rows_=100"
+    done = study.run("dvc", "exp", "run", "classify@own_logistic", "-S", limit, check=False)
+    assert "240 training rows are over its limit of 100" in done.stderr
+
+
+def test_the_svm_study_runs_on_a_users_table(study):
+    points = np.random.default_rng(0).normal(size=(300, 2))
+    rows = [f"{x:.4f};{y:.4f};{'in' if x * x + y * y < 1 else 'out'}" for x, y in points]
+    (study.path / "data/raw/my table.csv").write_text("\n".join(["x;y;Label", *rows]))
+    settings = "table=file", "table.path='data/raw/my table.csv'", "svc.gamma=scale"
+    done = study.run("dvc", "exp", "run", "report_svm", *(f"-S{setting}" for setting in settings))
+    assert """Read 300 rows of "x", "y". The positive class is 'out'.""" in done.stderr
+    assert study.json("reports/svm/metrics.json")["test"]["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(("name", "classes", "least"), [("asriran", 17, 0.5), ("sib200", 7, 0.5)])
+def test_a_public_corpus_runs_from_the_download_folder(study, corpora, name, classes, least):
+    command = "dvc", "exp", "run", "select", "-S", f"corpus={name}"
+    assert "The corpus changes" in study.run(*command, env={"TARAZU_DATA": str(corpora)}).stderr
+    assert len(study.json("reports/news/audit.json")["classes"]) == classes
+    assert study.json("reports/news/metrics.json")["best"]["test"]["accuracy"] > least
+
+
+def test_the_default_winner_stays_unsure_of_text_that_says_nothing(checkout):
+    checkout.repro("classify@stack")
+    model = tarazu.load(checkout.path / "data/models/news/stack/model.tarazu")
+    assert model.predict_proba([""]).max() < 0.3
+    assert model.predict_proba(["سلام", "404 Not Found"]).max() < 0.6
+
+
+def test_a_fit_does_not_depend_on_the_number_of_cores(checkout):
+    checkout.repro("bag_of_words")
+    models = set()
+    for threads in "12":
+        stage = "python", "src/run.py", "classify", "logistic_newton"
+        checkout.run(*stage, env={"OPENBLAS_NUM_THREADS": threads})
+        models.add((checkout.path / "data/models/news/logistic_newton/model.tarazu").read_bytes())
+    assert len(models) == 1
