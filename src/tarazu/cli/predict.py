@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, TextIO
 from typer import Argument, Option
 
 from tarazu.errors import InputError
-from tarazu.files import replacing, write_rows
+from tarazu.files import replacing, would_change, write_rows
 from tarazu.study import paths
 from tarazu.study.paths import study_root
 
@@ -49,9 +49,13 @@ def predict(
     output = None if output == Path("-") else output
     if output and output.suffix.lower() in NOT_WRITTEN:
         raise InputError(f"{output}: results are JSON Lines or CSV. For Excel, end it in .csv.")
-    for source in (file, model):
-        if output and output.resolve().is_relative_to(source.resolve()):
-            raise InputError(f"{output}: writing there would change {source}. Choose another name.")
+    for source in (sys.stdin.fileno() if from_stdin else file, model):
+        if would_change(output or sys.stdout.fileno(), source):
+            name = source if isinstance(source, Path) else "the file on standard input"
+            raise InputError(
+                f"{output or 'Standard output'}: writing there would change {name}. Choose another"
+                " name."
+            )
     trained = load(model)
     threshold = None if accuracy is None else trained.track_record.threshold(accuracy)
     labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, threshold)
