@@ -1,31 +1,32 @@
-# docs/pipeline.md describes each stage. `_stamp.reads` holds the paths that settings choose.
+# docs/pipeline.md describes each stage. `config` writes data/interim/code/STAGE, a hash of the code
+# that the stage imports, so a stage reruns when that code changes and for no other.
 stages:
   config:
     cmd: python src/run.py config
-    deps:
-      - conf
-      - params.yaml
+    deps: [conf, params.yaml, src]
     outs:
-      # Uncached, so that DVC's run cache never stands in for this stage.
-      - data/config.checked: {cache: false, persist: true}
+      - data/interim/conf.sha256
+      - data/interim/code: {persist: true} # which also keeps the run cache from skipping this stage
 
   # The svm study
   table:
     cmd: python src/run.py table
     deps:
-      - data/config.checked
-      - ${_stamp.reads.table}
+      - data/interim/code/table
+      - ${table.path}
     params: [table]
     outs: [data/interim/table.safetensors]
   split_table:
     cmd: python src/run.py split_table
     deps:
+      - data/interim/code/split_table
       - data/interim/table.safetensors
     params: [seed, split.validation, split.test, table]
     outs: [data/interim/table_split.safetensors]
   train_svc:
     cmd: python src/run.py train_svc
     deps:
+      - data/interim/code/train_svc
       - data/interim/table.safetensors
       - data/interim/table_split.safetensors
     params: [svc]
@@ -33,6 +34,7 @@ stages:
   decision_function:
     cmd: python src/run.py decision_function
     deps:
+      - data/interim/code/decision_function
       - data/interim/table.safetensors
       - data/interim/table_split.safetensors
       - data/models/svc.safetensors
@@ -40,6 +42,7 @@ stages:
   fit_platt:
     cmd: python src/run.py fit_platt
     deps:
+      - data/interim/code/fit_platt
       - data/interim/table_split.safetensors
       - data/interim/svc_scores.safetensors
     params: [seed, platt]
@@ -49,6 +52,7 @@ stages:
   report_svm:
     cmd: python src/run.py report_svm
     deps:
+      - data/interim/code/report_svm
       - data/interim/table_split.safetensors
       - data/interim/svc_scores.safetensors
       - data/interim/svc_reference.safetensors
@@ -70,12 +74,13 @@ stages:
   fetch:
     cmd: python src/run.py fetch
     deps:
-      - data/config.checked
+      - data/interim/code/fetch
     params: [corpus.download]
     outs: [data/raw/downloads]
   ingest:
     cmd: python src/run.py ingest
     deps:
+      - data/interim/code/ingest
       - data/raw/downloads
       - ${corpus.path}
     params: [corpus.path, corpus.text, corpus.label, corpus.label_level, split.duplicate_similarity]
@@ -83,6 +88,7 @@ stages:
   split_news:
     cmd: python src/run.py split_news
     deps:
+      - data/interim/code/split_news
       - data/interim/labels.safetensors
       - data/interim/intake.json
     params: [seed, split.validation, split.test]
@@ -92,13 +98,15 @@ stages:
   preprocess:
     cmd: python src/run.py preprocess
     deps:
+      - data/interim/code/preprocess
       - data/interim/corpus.parquet
-      - ${_stamp.reads.stop_words}
+      - ${preprocess.stop_words_file}
     params: [preprocess]
     outs: [data/interim/features/tokens.safetensors]
   bag_of_words:
     cmd: python src/run.py bag_of_words
     deps:
+      - data/interim/code/bag_of_words
       - data/interim/features/tokens.safetensors
       - data/interim/news_split.safetensors
     params: [bag_of_words]
@@ -107,31 +115,33 @@ stages:
       - data/interim/features/words.safetensors
       - data/interim/features/plain_words.safetensors
   embed:
-    foreach: ${_stamp.reads.encoders}
+    foreach: ${encoders}
     do:
       cmd: python src/run.py embed ${item}
       deps:
+        - data/interim/code/embed@${item}
         - data/interim/corpus.parquet
       params: ["features.${item}"]
       outs: ["data/interim/embeddings/${item}.safetensors"]
   features:
-    foreach: ${_stamp.reads.features}
+    foreach: ${features}
     do:
       cmd: python src/run.py features ${key}
       deps:
+        - data/interim/code/features@${key}
         - data/interim/features/tokens.safetensors
         - data/interim/news_split.safetensors
-        - ${item}
+        - ${item.source}
       params: [seed, "features.${key}"]
       outs: ["data/interim/features/${key}.safetensors"]
   classify:
-    foreach: ${_stamp.reads.classifiers}
+    foreach: ${classifiers}
     do:
       cmd: python src/run.py classify ${key}
       deps:
+        - data/interim/code/classify@${key}
         - data/interim/news_split.safetensors
-        - ${item.features}
-        - ${item.code}
+        - data/interim/features/${item._input_}.safetensors
       params: [seed, calibration, corpus.path, corpus.text, "classifiers.${key}"]
       outs: ["data/models/news/${key}"]
       plots:
@@ -139,9 +149,10 @@ stages:
   select:
     cmd: python src/run.py select
     deps:
+      - data/interim/code/select
       - data/models/news
       - reports/news/predictions
-    params: [_stamp.reads.sweep]
+    params: [classifiers]
     outs: [data/models/best.tarazu]
     metrics:
       - reports/news/metrics.json: {cache: false}
@@ -149,6 +160,7 @@ stages:
   check_labels:
     cmd: python src/run.py check_labels
     deps:
+      - data/interim/code/check_labels
       - data/interim/corpus.parquet
       - data/interim/labels.safetensors
       - data/interim/features/tokens.safetensors
@@ -156,6 +168,7 @@ stages:
   report_news:
     cmd: python src/run.py report_news
     deps:
+      - data/interim/code/report_news
       - data/models/news
       - reports/news/predictions
       - reports/news/metrics.json
@@ -174,6 +187,7 @@ stages:
   report_page:
     cmd: python src/run.py report_page
     deps:
+      - data/interim/code/report_page
       - data/interim/corpus.parquet
       - reports/news
       - reports/svm

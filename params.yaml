@@ -11,6 +11,7 @@ table:
   - 0.7
   class_sep: 0.7
   random_state: 15
+  path: data/none
 svc:
   kernel: rbf
   C: 100
@@ -33,7 +34,7 @@ preprocess:
   drop_stop_words: true
   drop_ascii: false
   order: stop_words_first
-  stop_words_file: null
+  stop_words_file: data/none
 bag_of_words:
   ngram_range:
   - 1
@@ -52,22 +53,27 @@ classifiers:
   bernoulli_nb:
     _target_: sklearn.naive_bayes.BernoulliNB
     alpha: 1.0
+    _input_: bag_of_words
   complement_nb:
     _target_: sklearn.naive_bayes.ComplementNB
     alpha: 1.0
+    _input_: bag_of_words
   gaussian_nb:
     _target_: tarazu.classifiers.gaussian_nb.SparseGaussianNB
     var_smoothing: 1.0e-09
+    _input_: bag_of_words
   linear_svc:
     _target_: sklearn.svm.SVC
     _max_rows_: 20000
     kernel: linear
     C: 1.0
+    _input_: bag_of_words
   logistic_newton:
     _target_: sklearn.linear_model.LogisticRegression
     _max_rows_: 20000
     solver: newton-cg
     alpha: 1.0
+    _input_: bag_of_words
   logistic_saga:
     _target_: sklearn.linear_model.LogisticRegression
     _tfidf_: true
@@ -76,14 +82,17 @@ classifiers:
     alpha: 0.1
     tol: 0.001
     max_iter: 300
+    _input_: bag_of_words
   multinomial_nb:
     _target_: sklearn.naive_bayes.MultinomialNB
     alpha: 1.0
+    _input_: bag_of_words
   own_logistic:
     _target_: tarazu.classifiers.logistic.OneVsRestLogistic
     _max_rows_: 20000
     l2: 0.1
     max_iter: 100
+    _input_: bag_of_words
   own_nb:
     _target_: tarazu.classifiers.naive_bayes.NaiveBayes
     _input_: words
@@ -104,58 +113,5 @@ compute:
   backend: local
 seed: 0
 features: {}
-_stamp:
-  conf: hc38282b925ae
-  values: h77b16136ae86
-  overridden: false
-  reads:
-    table: data/config.checked
-    stop_words: data/config.checked
-    encoders: []
-    features: {}
-    sweep:
-    - bernoulli_nb
-    - complement_nb
-    - gaussian_nb
-    - linear_svc
-    - logistic_newton
-    - logistic_saga
-    - multinomial_nb
-    - own_logistic
-    - own_nb
-    - stack
-    - tfidf_svm
-    classifiers:
-      bernoulli_nb:
-        features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
-      complement_nb:
-        features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
-      gaussian_nb:
-        features: data/interim/features/bag_of_words.safetensors
-        code: src/tarazu/classifiers
-      linear_svc:
-        features: data/interim/features/bag_of_words.safetensors
-        code: src/tarazu/svm
-      logistic_newton:
-        features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
-      logistic_saga:
-        features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
-      multinomial_nb:
-        features: data/interim/features/bag_of_words.safetensors
-        code: data/config.checked
-      own_logistic:
-        features: data/interim/features/bag_of_words.safetensors
-        code: src/tarazu/classifiers
-      own_nb:
-        features: data/interim/features/words.safetensors
-        code: src/tarazu/classifiers
-      stack:
-        features: data/interim/features/tokens.safetensors
-        code: src/tarazu/stack
-      tfidf_svm:
-        features: data/interim/features/plain_words.safetensors
-        code: data/config.checked
+encoders: []
+study_version: 2

@@ -20,5 +20,6 @@ seed: 0
 # Word vectors and encoders. A classifier that needs one adds it here from conf/features.
 features: {}
 
-# Lets `dvc repro` and `dvc exp run` tell an edit to conf/ from an edit to params.yaml.
-_stamp: ${stamp:}
+# tarazu fills these in. `tarazu upgrade` raises the version.
+encoders: []
+study_version: ${study_version:2}

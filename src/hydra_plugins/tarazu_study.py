@@ -5,13 +5,14 @@ from pathlib import Path
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
-from tarazu.study.config.compose import extend_hydra
-
 
 class StudyPlugin(SearchPathPlugin):
-    """Learns the study's folder from Hydra, since this file may belong to another checkout."""
+    """Learns the study's folder from Hydra, and leaves any other Hydra program alone."""
 
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         for place in search_path.get_path():
-            if place.provider == "main":
-                extend_hydra(study=Path(place.path).parent)
+            study = Path(place.path).parent
+            if place.provider == "main" and (study / "dvc.yaml").is_file():
+                from tarazu.study.config.compose import extend_hydra
+
+                extend_hydra(study)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tarazu.text.bag_of_words import BagOfWords as BagOfWords
     from tarazu.text.tokenizer import tokenize as tokenize
 
-_MODULES = {
+MODULES = {
     "BagOfWords": "text.bag_of_words",
     "InputError": "errors",
     "NewsClassifier": "model.news_classifier",
@@ -26,13 +26,13 @@ _MODULES = {
     "read_corpus": "corpus.read",
     "tokenize": "text.tokenizer",
 }
-__all__ = list(_MODULES)
+__all__ = list(MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    if name not in MODULES:
         raise AttributeError(f"module 'tarazu' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"tarazu.{_MODULES[name]}"), name)
+    globals()[name] = getattr(import_module(f"tarazu.{MODULES[name]}"), name)
     return globals()[name]
 
 

@@ -120,8 +120,8 @@ def _unpack(tree: Any, tensors: Tensors) -> Any:
         case ["dict", dict(items)]:
             return {key: unpack(item) for key, item in items.items()}
         case ["part", kind, dict(fields)]:
-            renamed = RENAMED_FIELDS.get(kind, {})
-            return class_of(kind)(**{renamed.get(n, n): unpack(item) for n, item in fields.items()})
+            names = (RENAMED_FIELDS.get(kind, {}).get(name) or str(name) for name in fields)
+            return class_of(kind)(**dict(zip(names, map(unpack, fields.values()), strict=True)))
         case ["csr", arrays, shape]:
             from scipy.sparse import csr_array
 

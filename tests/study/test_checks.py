@@ -8,7 +8,6 @@ from tarazu.errors import InputError
 from tarazu.study.config.checks import check_settings
 from tarazu.study.config.compose import compose_conf
 from tarazu.study.config.schema import check_schema
-from tarazu.study.config.stamp import make_stamp
 from tarazu.study.params import read_params
 
 CONF = Path(__file__).parents[2] / "conf"
@@ -29,8 +28,7 @@ def in_a_copy(repository, tmp_path, monkeypatch):
 
 def test_the_committed_params_are_those_of_conf(repository, monkeypatch):
     monkeypatch.chdir(repository)
-    settings = compose_conf()
-    assert read_params() == settings | {"_stamp": make_stamp(settings, overridden=False)}
+    assert read_params() == compose_conf()
 
 
 @pytest.mark.parametrize("option", OPTIONS)
@@ -53,7 +51,7 @@ def test_every_option_composes_into_valid_settings(option):
         ("seed=1.5", r"seed is 1\.5"),
         ("split.test=0.9", r"split\.test leave no rows"),
         ("table.n_features=3", r"table\.n_features must be"),
-        ("+table.path=x.csv", r"table\.path is not a setting"),
+        ("+table.path=x.csv", r"table\.path is"),
         ("table=file", r"table\.path: data/raw/table\.csv does not exist"),
         ("corpus.path=nowhere.csv", r"corpus\.path: nowhere\.csv does not exist"),
         ("corpus.label_level=0", r"corpus\.label_level is 0"),

@@ -45,7 +45,9 @@ def test_an_override_survives_until_it_is_promoted(checkout):
     assert "svc.C" in refused(checkout, "dvc", "repro", "config")
     checkout.edit("conf/svc/rbf.yaml", "C: 8", "C: 7")
     checkout.repro("config")
-    assert params(checkout)["_stamp"]["overridden"] is False
+    checkout.edit("conf/svc/rbf.yaml", "C: 7", "C: 9")
+    checkout.repro("config")
+    assert params(checkout)["svc"]["C"] == 9
 
 
 def test_an_experiment_with_no_override_writes_the_same_params(checkout):

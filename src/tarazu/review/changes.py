@@ -10,7 +10,7 @@ from tarazu.study import paths
 _DERIVED = (
     paths.CONF,
     paths.PARAMS,
-    paths.CONFIG_CHECKED,
+    paths.NO_FILE,
     paths.INTERIM,
     paths.MODELS,
     paths.PAGE.parent,

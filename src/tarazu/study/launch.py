@@ -1,5 +1,6 @@
 """Running one stage of dvc.yaml."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -8,11 +9,24 @@ from tarazu.parallel import computing_on
 from tarazu.study.params import read_params
 
 
+def module_of(stage: str) -> str:
+    """A name with a dot is a module of the study's own. Any other is one of our stages."""
+    return stage if "." in stage else f"tarazu.study.stages.{stage}"
+
+
 def run_stage(name: str, *keys: str) -> None:
     """Call the stage's `run(params, *keys)`. In a `foreach`, `keys` holds the member's key."""
+    gc.set_threshold(1_000_000)  # imports make many objects and no garbage
     try:
-        stage = import_module(f"tarazu.study.stages.{name}")
         params = read_params()
+        try:
+            stage = import_module(module_of(name))
+        except ModuleNotFoundError as error:
+            if not f"{module_of(name)}.".startswith(f"{error.name}."):
+                raise
+            raise InputError(
+                f"There is no stage {name}. Name your own as PACKAGE.MODULE, under src/."
+            ) from error
         # Until `config` has run, params.yaml may be out of date or wrong.
         with computing_on(None if name == "config" else params["compute"].get("address")):
             stage.run(params, *keys)
@@ -20,3 +34,4 @@ def run_stage(name: str, *keys: str) -> None:
         sys.exit(f"ERROR: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()  # the last collection would walk every library's objects

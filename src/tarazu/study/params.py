@@ -1,5 +1,7 @@
-"""params.yaml, read as DVC reads it."""
+"""params.yaml: the settings, with the few additions that dvc.yaml needs."""
 
+from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
@@ -9,11 +11,17 @@ from tarazu.study import paths
 
 type Params = dict[str, Any]
 
-STAMP = "_stamp"
+# The layout of a study's conf/ and dvc.yaml. `tarazu upgrade` brings an older one up to it.
+STUDY_VERSION = 2
+VERSION_KEY = "study_version"
+DEFAULT_INPUT = "bag_of_words"
+
+_NOT_SETTINGS = (VERSION_KEY, "encoders", "_stamp")  # unnumbered studies have the last
+_OPTIONAL_FILES = {"table": "path", "preprocess": "stop_words_file"}
 
 
 def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
-    # YAML 1.2, like DVC: PyYAML would take 1e-3 for a string.
+    """A YAML mapping, read as DVC reads it: PyYAML would take 1e-3 for a string."""
     try:
         values = YAML(typ="safe").load(text) or {}
     except YAMLError as error:
@@ -24,9 +32,60 @@ def parse_yaml(text: bytes, name: str) -> dict[str, Any]:
 
 
 def read_params() -> Params:
-    return parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
+    """The settings in the current folder's params.yaml."""
+    params = parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
+    check_version(params.get(VERSION_KEY, 1 if "_stamp" in params else STUDY_VERSION))
+    return settings_of(params)
+
+
+def check_version(version: object) -> None:
+    """Refuse a study that was laid out for another release."""
+    if version == STUDY_VERSION:
+        return
+    if isinstance(version, int) and version > STUDY_VERSION:
+        raise InputError("This study was made by a newer tarazu. Install that one.")
+    raise InputError("This study was made by an earlier tarazu. Run `tarazu upgrade`.")
+
+
+def params_of(settings: Params) -> Params:
+    """`settings` as params.yaml holds them. dvc.yaml has no defaults, conditions or filters."""
+    params = deepcopy(settings)
+    for group, key in _OPTIONAL_FILES.items():
+        if section(params, group).get(key) is None:
+            section(params, group)[key] = paths.NO_FILE.as_posix()
+    classifiers, features = section(params, "classifiers"), section(params, "features")
+    for name in classifiers:
+        section(classifiers, name).setdefault("_input_", DEFAULT_INPUT)
+    encoders = [name for name in features if is_encoder(section(features, name))]
+    return params | {"encoders": encoders, VERSION_KEY: STUDY_VERSION}
 
 
 def settings_of(params: Params) -> Params:
-    """`params` without their bookkeeping."""
-    return {key: value for key, value in params.items() if key != STAMP}
+    """The inverse of `params_of`."""
+    settings = deepcopy({key: value for key, value in params.items() if key not in _NOT_SETTINGS})
+    for group, key in _OPTIONAL_FILES.items():
+        if section(settings, group).get(key) == paths.NO_FILE.as_posix():
+            settings[group][key] = None
+    for name in (classifiers := section(settings, "classifiers")):
+        if section(classifiers, name).get("_input_") == DEFAULT_INPUT:
+            del classifiers[name]["_input_"]
+    return settings
+
+
+def is_encoder(entry: Params) -> bool:
+    """Whether an entry of `features` reads raw articles, as a sentence encoder does."""
+    return entry.get("source") == paths.CORPUS.as_posix()
+
+
+def section(settings: Params, key: str) -> Params:
+    """A group of settings that have not been checked yet, and so may be anything."""
+    return settings[key] if isinstance(settings.get(key), dict) else {}
+
+
+def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each dotted key below `value`, with what it holds."""
+    if isinstance(value, dict) and value:
+        for name, inner in value.items():
+            yield from leaves(inner, f"{key}.{name}" if key else str(name))
+    else:
+        yield key, value

@@ -7,9 +7,14 @@ from tarazu.errors import InputError
 CONF = Path("conf")
 PARAMS = Path("params.yaml")
 LOCK = Path("dvc.lock")
-CONFIG_CHECKED = Path("data/config.checked")
+PIPELINE = Path("dvc.yaml")
+SOURCE = Path("src")
+NO_FILE = Path("data/none")
+PARAMS_NOTES = Path(".dvc/tmp/tarazu.json")
 
 INTERIM = Path("data/interim")
+CODE = INTERIM / "code"
+COMPOSED = INTERIM / "conf.sha256"
 TABLE = INTERIM / "table.safetensors"
 TABLE_SPLIT = INTERIM / "table_split.safetensors"
 SVC_REFERENCE = INTERIM / "svc_reference.safetensors"

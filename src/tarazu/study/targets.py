@@ -16,7 +16,6 @@ BUILT_IN_INPUTS = {
     "plain_words": "counts",
     "tokens": "documents",
 }
-DEFAULT_INPUT = "bag_of_words"
 # These say what to call and how the pipeline runs it. The target never sees them.
 RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_")
 

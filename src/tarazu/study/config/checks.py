@@ -11,10 +11,9 @@ from tarazu.study import paths
 from tarazu.study.config.data_files import refuse_files_bound_for_git, refuse_missing_files
 from tarazu.study.config.lock import Stages, has_run
 from tarazu.study.config.schema import check_schema, suggest
-from tarazu.study.params import Params
+from tarazu.study.params import DEFAULT_INPUT, Params
 from tarazu.study.targets import (
     BUILT_IN_INPUTS,
-    DEFAULT_INPUT,
     RESERVED_KEYS,
     arguments_of,
     build,

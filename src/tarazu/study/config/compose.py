@@ -3,37 +3,54 @@
 import sys
 from contextlib import chdir
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import hydra
 from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from tarazu.errors import InputError, some_of
+from tarazu.errors import InputError
 from tarazu.files import write_text
 from tarazu.study import paths
+from tarazu.study.config import edits
 from tarazu.study.config.data_files import refuse_files_bound_for_git
-from tarazu.study.config.stamp import differing_keys, edited_by_hand, make_stamp, section
-from tarazu.study.params import STAMP, Params, read_params
-
-MAX_KEYS_NAMED = 6
+from tarazu.study.params import (
+    VERSION_KEY,
+    Params,
+    check_version,
+    params_of,
+    read_params,
+    settings_of,
+)
 
 
 def extend_hydra(study: Path) -> None:
-    """Give conf/ the two things that Hydra lacks: `${stamp:}` and `/every_classifier`."""
+    """Give conf/ the two things that Hydra lacks: `${study_version:}` and `/every_classifier`.
 
-    def stamp(_root_: DictConfig) -> DictConfig:
+    The resolver is the one call that sees an experiment's settings before DVC writes them.
+    """
+
+    def before_experiment(version: int = 1, *, _root_: DictConfig) -> int:
         try:
             with chdir(study):
-                return OmegaConf.create(_stamp_experiment(_settings(_root_)))
+                check_version(version)
+                settings = _settings(_root_)
+                refuse_files_bound_for_git(settings, staged_too=True)
+                edits.admit_experiment(read_params(), compose_conf(), settings)
         except InputError as error:
             # DVC would report any ordinary exception as its own "unexpected error".
             sys.exit(f"ERROR: {error}")
+        with open_dict(_root_):
+            for key, value in params_of(settings).items():
+                if key != VERSION_KEY and value != settings.get(key):
+                    _root_[key] = value
+        return version
 
-    OmegaConf.register_new_resolver("stamp", stamp, replace=True)
+    for name in (VERSION_KEY, "stamp"):  # an unnumbered study calls the second
+        OmegaConf.register_new_resolver(name, before_experiment, replace=True)
     names = sorted(file.stem for file in (study / paths.CONF / "classifiers").glob("*.yaml"))
     # The file's name overrules its `@package` line, so that a copy cannot merge into its source.
     defaults = [f"/classifiers/{name}@classifiers.{name}" for name in names]
@@ -41,51 +58,43 @@ def extend_hydra(study: Path) -> None:
 
 
 def compose_conf(*overrides: str) -> Params:
-    """The settings that conf/ gives, unstamped."""
+    """The settings that the current folder's conf/ gives, under Hydra's `overrides`."""
+    return _settings(_compose(overrides))
+
+
+def write_params(settings: Params) -> None:
+    """Write conf/'s `settings` as the very bytes that `dvc exp run` would."""
+    params = params_of(settings)
+    in_order = {key: params[key] for key in _compose(()) if key in params}
+    write_text(paths.PARAMS, OmegaConf.to_yaml(in_order | params))
+    edits.note_composed(settings)
+
+
+def reset_params() -> None:
+    """Write params.yaml afresh from conf/."""
+    write_params(compose_conf())
+
+
+def _compose(overrides: tuple[str, ...]) -> DictConfig:
     extend_hydra(Path.cwd())
     try:
         with hydra.initialize_config_dir(str(paths.CONF.resolve()), version_base=None):
-            return _settings(hydra.compose("config", list(overrides)))
+            config = hydra.compose("config", list(overrides))
     except UnicodeDecodeError as error:
         start = error.object[:40].decode(errors="replace")
         raise InputError(f"conf/: save the file that starts {start!r} as UTF-8.") from error
     except (HydraException, OmegaConfBaseException, YAMLError, ValueError) as error:
         cause = str(error).partition("\nConfig search path")[0].strip()
         raise InputError(f"conf/ cannot be composed: {cause}") from error
-
-
-def write_params(settings: Params, stamp: dict[str, Any]) -> None:
-    """Write the very bytes that `dvc exp run` would."""
-    write_text(paths.PARAMS, OmegaConf.to_yaml(settings | {STAMP: stamp}))
-
-
-def reset_params() -> None:
-    settings = compose_conf()
-    write_params(settings, make_stamp(settings, overridden=False))
-
-
-def announce_corpus(before: Params, after: Params) -> None:
-    """Each experiment forgets the last one's `-S`, which would swap the model unnoticed."""
-    old, new = (section(params, "corpus").get("path") for params in (before, after))
-    if old and old != new:
-        print(f"The corpus changes from {old} to {new}, and the models with it.", file=sys.stderr)
+    if "_stamp" in config.keys():  # noqa: SIM118 (`in config` would resolve it)
+        check_version(1)
+    return config
 
 
 def _settings(config: DictConfig) -> Params:
-    unstamped = OmegaConf.masked_copy(config, [str(key) for key in config if key != STAMP])
-    return cast(Params, OmegaConf.to_container(unstamped, resolve=True))
-
-
-def _stamp_experiment(settings: Params) -> dict[str, Any]:
-    """Stamp what `dvc exp run` is about to write over params.yaml, unless harm would follow."""
-    current, plain = read_params(), compose_conf()
-    lost = differing_keys(current, plain)
-    if edited_by_hand(current) and lost and differing_keys(current, settings):
-        raise InputError(
-            f"params.yaml was edited by hand, and `dvc exp run` would overwrite it. It differs from"
-            f" conf/ in {some_of(lost, MAX_KEYS_NAMED)}. Move the edit into conf/, run it with"
-            " `dvc repro`, or drop it with `tarazu compose`."
-        )
-    refuse_files_bound_for_git(settings, staged_too=True)
-    announce_corpus(current, settings)
-    return make_stamp(settings, overridden=bool(differing_keys(settings, plain)))
+    keys = [str(key) for key in config if key != VERSION_KEY]
+    try:
+        values = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+    except OmegaConfBaseException as error:
+        raise InputError(f"conf/ cannot be composed: {error}") from error
+    return settings_of(params_of(cast(Params, values)))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from tarazu.errors import InputError
 from tarazu.study import paths
-from tarazu.study.config.stamp import section
-from tarazu.study.params import Params
+from tarazu.study.params import Params, section
 
 
 def refuse_missing_files(settings: Params) -> None:

@@ -7,8 +7,7 @@ from ruamel.yaml import YAML
 
 from tarazu.files import write_text
 from tarazu.study import paths
-from tarazu.study.config.stamp import files_read
-from tarazu.study.params import Params, parse_yaml
+from tarazu.study.params import Params, parse_yaml, settings_of
 
 type Stages = dict[str, Any]
 
@@ -21,17 +20,17 @@ def locked_stages() -> Stages:
 def has_run(locked: Stages, name: str, entry: Params) -> bool:
     """Whether the classifier was last trained with these very settings."""
     params = locked.get(f"classify@{name}", {}).get("params", {}).get(str(paths.PARAMS), {})
-    return params.get(f"classifiers.{name}") == entry
+    ran = {"classifiers": {name: params.get(f"classifiers.{name}")}}
+    return settings_of(ran)["classifiers"][name] == entry
 
 
-def remove_orphans(locked: Stages, settings: Params) -> None:
+def remove_orphans(locked: Stages, params: Params) -> None:
     """DVC keeps the entry of a stage that has dropped out of a `foreach`."""
-    reads = files_read(settings)
     members = {"classify": "classifiers", "features": "features", "embed": "encoders"}
     orphans = [
         f"{family}@{name}"
         for family, _, name in (stage.partition("@") for stage in locked)
-        if family in members and name not in reads[members[family]]
+        if family in members and name not in params[members[family]]
     ]
     if orphans:
         yaml = YAML()  # slower than `parse_yaml`, but it keeps DVC's layout

@@ -36,6 +36,7 @@ class Split(Group):
 
 class SyntheticTable(Group):
     source: Literal["synthetic"]
+    path: None = None
     n_samples: Annotated[int, Field(ge=20)]
     n_features: Count
     n_redundant: Annotated[int, Field(ge=0)]

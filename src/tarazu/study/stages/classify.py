@@ -19,8 +19,8 @@ from tarazu.model.featurizer import Features
 from tarazu.model.model import Model
 from tarazu.model.training import Fit, train
 from tarazu.study import paths
-from tarazu.study.params import Params
-from tarazu.study.targets import DEFAULT_INPUT, build, seeded
+from tarazu.study.params import DEFAULT_INPUT, Params
+from tarazu.study.targets import build, seeded
 
 
 def run(params: Params, name: str) -> None:

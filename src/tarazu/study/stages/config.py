@@ -1,21 +1,50 @@
-"""Reconcile params.yaml with conf/, and stop a run that could not finish."""
+"""Keep params.yaml in step with conf/, stop a run that could not finish, and hash the code."""
+
+import os
+from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.files import write_text
 from tarazu.study import paths
+from tarazu.study.code import fingerprints
+from tarazu.study.config import edits
 from tarazu.study.config.checks import check_settings
+from tarazu.study.config.compose import compose_conf, write_params
 from tarazu.study.config.lock import locked_stages, remove_orphans
-from tarazu.study.config.reconcile import expanded_by_dvc, reconcile
-from tarazu.study.params import Params, read_params
+from tarazu.study.params import Params, leaves, params_of, parse_yaml, section
+
+# What dvc.yaml takes from params.yaml through `${...}`, once, before any stage runs.
+_EXPANDED = (".path", "_file", "._input_", ".source")
 
 
 def run(params: Params) -> None:
-    settings, locked = reconcile(params), locked_stages()
+    composed, locked = compose_conf(), locked_stages()
+    in_experiment = "DVC_EXP_BASELINE_REV" in os.environ  # DVC has just composed params.yaml
+    settings = params if in_experiment else edits.settings_to_run(params, composed)
     check_settings(settings, locked)
-    if expanded_by_dvc(read_params()) != expanded_by_dvc(params):
-        raise InputError(
-            "params.yaml is now up to date, but the edit changes which stages run or which files"
-            " they read, and DVC settles that at its start. Run the same command again."
-        )
-    remove_orphans(locked, settings)
-    write_text(paths.CONFIG_CHECKED, "Both studies depend on this file, so `config` runs first.\n")
+    as_read = parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
+    if settings is not params:
+        write_params(settings)
+        if _expanded(as_read) != _expanded(params_of(settings)):
+            raise InputError(
+                "params.yaml is now up to date, but the edit changes which stages run or which"
+                " files they read, and DVC settles that at its start. Run the same command again."
+            )
+    remove_orphans(locked, params_of(settings))
+    _write_fingerprints(fingerprints(settings))
+    write_text(paths.COMPOSED, edits.digest(composed))
+    edits.forget_composed()
+
+
+def _expanded(params: Params) -> list[tuple[str, Any]]:
+    groups = ("table", "corpus", "preprocess", "classifiers", "features")
+    ours = {group: section(params, group) for group in groups}
+    return sorted((key, value) for key, value in leaves(ours) if key.endswith(_EXPANDED))
+
+
+def _write_fingerprints(files: dict[str, str]) -> None:
+    for name, content in files.items():
+        write_text(paths.CODE / name, content)
+    for file in paths.CODE.iterdir():
+        if file.name not in files:
+            file.unlink()

@@ -8,11 +8,11 @@ from tarazu.evaluation.metrics import HEADLINE_METRICS, log_loss, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import replacing, write_json
 from tarazu.study import paths
-from tarazu.study.params import STAMP, Params
+from tarazu.study.params import Params
 
 
 def run(params: Params) -> None:
-    names = params[STAMP]["reads"]["sweep"]
+    names = sorted(params["classifiers"])
     _remove_leftovers(names)
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     validation = {name: run.on("validation") for name, run in runs.items()}

@@ -21,5 +21,6 @@ def run(params: Params) -> None:
     else:
         from sklearn.datasets import make_classification
 
+        del settings["path"]
         (values, y), classes = make_classification(**settings), ("0", "1")
     storage.save(paths.TABLE, identify_table(values, y, classes))
