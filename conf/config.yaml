@@ -20,6 +20,10 @@ seed: 0
 # Word vectors and encoders. A classifier that needs one adds it here from conf/features.
 features: {}
 
+# Your own metrics, each a function of (y, probabilities) in a module under src/. For example:
+#   top2: {_target_: mystudy.metrics.top2, higher_is_better: true}
+metrics: {}
+
 # tarazu fills these in. `tarazu upgrade` raises the version.
 encoders: []
 study_version: ${study_version:2}

@@ -1,4 +1,8 @@
-"""The points of each diagnostic curve, from class codes `y` (n,) and `probabilities` (n, K)."""
+"""The points of each diagnostic curve, from class codes `y` (n,) and `probabilities` (n, K).
+
+They equal scikit-learn's in the tests. Those give no count of rows in a bin, and their import
+would double the time of the stages that draw them.
+"""
 
 from typing import NamedTuple
 
@@ -9,17 +13,23 @@ from tarazu.evaluation.metrics import CALIBRATION_BINS, bin_of, claims, is_right
 
 
 class Reliability(NamedTuple):
+    """One value for each bin that holds a row."""
+
     claimed: Floats
     observed: Floats
     rows: Ints
 
 
 class Roc(NamedTuple):
+    """One value for each threshold, from the highest down."""
+
     false_positive_rate: Floats
     true_positive_rate: Floats
 
 
 class AccuracyByShare(NamedTuple):
+    """One value for each distinct confidence, from the highest down."""
+
     share: Floats
     accuracy: Floats
     threshold: Floats

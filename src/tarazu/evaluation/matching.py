@@ -25,13 +25,17 @@ class Matched:
 
     @property
     def comparable(self) -> bool:
+        """Whether the shared rows are most of each run's."""
         return len(self.head) >= LEAST_SHARED * max(self.base_rows, self.head_rows, 1)
 
     @property
     def identical(self) -> bool:
+        """Whether every row has the same prediction, up to the last digit stored."""
         before, after = self.base.probabilities, self.head.probabilities
         same_labels = np.array_equal(before.argmax(axis=1), after.argmax(axis=1))
-        return same_labels and np.allclose(before, after, rtol=_LAST_DIGIT, atol=1e-14)
+        # The classes that a cut file leaves out share the rounding errors of those it keeps.
+        slack = 2e-5 if self.base.kept or self.head.kept else 1e-14
+        return same_labels and np.allclose(before, after, rtol=_LAST_DIGIT, atol=slack)
 
 
 def match(base: Predictions, head: Predictions) -> Matched:
@@ -40,6 +44,9 @@ def match(base: Predictions, head: Predictions) -> Matched:
     known = np.isin(head.classes, base.classes)[head.y[in_head]]
     before, after = base[in_base[known]], head[in_head[known]]
     classes = tuple(dict.fromkeys(head.classes + base.classes))
+    if kept := [run.kept for run in (base, head) if run.kept]:
+        # Otherwise what one file left out would count as a change.
+        before, after = before.cut(min(kept)), after.cut(min(kept))
     groups = _joined(before.groups, after.groups)
 
     def spread(run: Predictions) -> Predictions:

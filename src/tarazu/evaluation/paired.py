@@ -3,18 +3,28 @@
 Near-duplicates always count as one piece of evidence: a group is resampled as a whole.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from math import lgamma, log, sqrt
+from hashlib import md5
+from math import comb, erfc, lgamma, log, sqrt
 
 import numpy as np
 
 from tarazu.arrays import Floats, Ints
-from tarazu.evaluation.matching import Matched
-from tarazu.evaluation.metrics import HIGHER_IS_BETTER, METRICS, is_right, rounded
+from tarazu.evaluation.matching import Matched, match
+from tarazu.evaluation.metrics import (
+    Metric,
+    Metrics,
+    SumMetric,
+    accuracy,
+    by_name,
+    ece,
+    is_right,
+    rounded,
+)
 from tarazu.evaluation.predictions import Predictions
-from tarazu.evaluation.resampling import Sums, ece_of_noise, sums_of, swapped_differences
+from tarazu.evaluation.resampling import Calls, Sums, resamplers
 
 ALPHA = 0.05
 DRAWS = 1999
@@ -22,6 +32,8 @@ _Z = 1.959964
 
 
 class Verdict(StrEnum):
+    """What a comparison of two runs says of one metric."""
+
     SAME = "same"
     BETTER = "better"
     WORSE = "worse"
@@ -41,31 +53,62 @@ class Change:
     p: float | None = None
 
 
-def intervals(run: Predictions, names: Iterable[str]) -> dict[str, tuple[float, float]]:
-    """Each metric's 95% interval on one run's rows. The AUC needs two classes, both present."""
-    return {name: _interval(name, run) for name in names}
+def intervals(run: Predictions, metrics: Metrics) -> dict[str, tuple[float, float] | None]:
+    """Each metric's 95% interval on one run's rows, or None where the metric is undefined."""
+    return {name: _interval(metric, run) for name, metric in by_name(metrics).items()}
 
 
-def compare(name: str, matched: Matched, draws: int = DRAWS) -> Change:
+def compare(metric: Metric, matched: Matched, draws: int = DRAWS) -> Change:
     """The change in one metric on the matched rows. The verdict is read off the interval."""
-    base, head = (METRICS[name](run.y, run.probabilities) for run in (matched.base, matched.head))
-    if np.isnan(head):
-        return Change(None, None)
+    base, head = (metric(run.y, run.probabilities) for run in (matched.base, matched.head))
+    difference = head - base
+    if np.isnan(difference):
+        return Change(rounded(base), rounded(head))
     if matched.identical:
         return Change(rounded(head), rounded(head), 0.0, 0.0, Verdict.SAME, 1.0)
-    difference = head - base
-    if name == "accuracy":
+    if metric is accuracy:
         margin, p = _accuracy_test(matched)
     else:
-        margin, p = _resampled_test(name, matched, abs(difference), draws)
+        margin, p = _resampled_test(metric, matched, abs(difference), draws)
+    if np.isnan(margin):
+        return Change(rounded(base), rounded(head))
     low, high = rounded(difference - margin) or 0.0, rounded(difference + margin) or 0.0
     if low <= 0 <= high:
         # A margin that vanishes in rounding is no ground for a claim, here or in a ranking.
         verdict, p = Verdict.UNCLEAR, (p if p > ALPHA else 1.0)
     else:
-        improved = (difference > 0) == (name in HIGHER_IS_BETTER)
+        improved = (difference > 0) == metric.higher_is_better
         verdict = Verdict.BETTER if improved else Verdict.WORSE
     return Change(rounded(base), rounded(head), low, high, verdict, p)
+
+
+def against_best[K](runs: Mapping[K, Predictions], metric: Metric, best: K) -> dict[K, float]:
+    """Each run's p-value against `runs[best]` on the rows given, after Holm's correction.
+
+    The same rows chose the best, so the correction is over every pair of runs. A run with the
+    best's own predictions gets 1, and one that cannot be compared with it is left out.
+    """
+    # Runs with the same predictions, such as a baseline and its place in a grid, are one test.
+    tests = {key: md5(run.probabilities.tobytes()).digest() for key, run in runs.items()}
+    pairs = comb(len(set(tests.values())), 2)
+    # Enough draws that a p-value can get under Holm's strictest threshold.
+    draws = max(DRAWS, round(2 * pairs / ALPHA) - 1)
+    p_values = {}
+    for test, key in {test: key for key, test in tests.items() if test != tests[best]}.items():
+        matched = match(runs[key], runs[best])
+        if matched.comparable and (p := compare(metric, matched, draws).p) is not None:
+            p_values[test] = p
+    corrected = dict(zip(p_values, holm([*p_values.values()], pairs), strict=True))
+    corrected[tests[best]] = 1.0
+    return {key: corrected[test] for key, test in tests.items() if test in corrected}
+
+
+def ties_with_best(runs: Mapping[str, Predictions], metric: Metric, best: str) -> set[str]:
+    """The runs that the rows given cannot tell from `best`, which is one of them.
+
+    Pass one split's rows: `{name: run.on("validation")}`.
+    """
+    return {name for name, p in against_best(runs, metric, best).items() if p > ALPHA}
 
 
 def mcnemar(gains: Ints) -> tuple[int, float]:
@@ -87,10 +130,11 @@ def mcnemar(gains: Ints) -> tuple[int, float]:
     return explained, float(tails[(total - abs(int(gains.sum()))) // 2])
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given."""
+def holm(p_values: Sequence[float], tests: int = 0) -> list[float]:
+    """Holm's adjusted p-values, in the order given, from a family of at least `tests` tests."""
     order = np.argsort(p_values, kind="stable")
-    scaled = np.asarray(p_values, float)[order] * np.arange(len(order), 0, -1)
+    remaining = max(tests, len(order)) - np.arange(len(order))
+    scaled = np.asarray(p_values, float)[order] * remaining
     return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
 
 
@@ -103,42 +147,58 @@ def _accuracy_test(matched: Matched) -> tuple[float, float]:
     return max(explained + 1, 3) / len(after), p
 
 
-def _resampled_test(name: str, matched: Matched, size: float, draws: int) -> tuple[float, float]:
+def _resampled_test(
+    metric: Metric, matched: Matched, size: float, draws: int
+) -> tuple[float, float]:
     """The margin and p-value of whichever is more cautious, the bootstrap or the swap test.
 
     The bootstrap alone claims too much on few rows and rare classes. Swapping is exact when the
     runs are interchangeable, but runs can be equally good without being so.
     """
-    base, head = _sums(name, matched.base), _sums(name, matched.head)
-    by_chance = np.abs(
-        [head.errors(draws) - base.errors(draws), swapped_differences(base, head, draws)]
-    )
-    if name == "ece":
+    base, head = resamplers(metric, draws, matched.base, matched.head)
+    by_chance = np.abs([head.errors() - base.errors(), head.swapped_with(base)])
+    if metric is ece:
         # Noise inflates the ECE, and inflates it more for the run that is less sure.
-        by_chance[0] += abs((ece_of_noise(head, draws) - ece_of_noise(base, draws)).mean())
-    as_large = (by_chance >= size * (1 - 1e-9)).sum(axis=1).max()
-    return max(map(_margin, by_chance)), float((as_large + 1) / (draws + 1))
+        by_chance[0] += abs((head.with_random_signs() - base.with_random_signs()).mean())
+    as_large = (by_chance >= size * (1 - 1e-9)).sum(axis=1)
+    p = ((as_large + 1) / (np.isfinite(by_chance).sum(axis=1) + 1)).max()
+    margin = np.max([_margin(sizes) for sizes in by_chance])
+    if isinstance(head, Calls) and margin > 0 and not as_large.any():
+        # Past the last of a few hundred draws, a normal tail gives what Holm's thresholds need.
+        p = min(p, erfc(size / margin * _Z / sqrt(2)))
+    return float(margin), float(p)
 
 
-def _interval(name: str, run: Predictions) -> tuple[float, float]:
-    value, sums = METRICS[name](run.y, run.probabilities), _sums(name, run)
+def _interval(metric: Metric, run: Predictions) -> tuple[float, float] | None:
+    if np.isnan(value := metric(run.y, run.probabilities)):
+        return None
+    [resampler] = resamplers(metric, DRAWS, run)
     # The bootstrap cannot see that noise only ever adds to a measured ECE.
-    margin = _margin(ece_of_noise(sums, DRAWS) if name == "ece" else np.abs(sums.errors(DRAWS)))
+    errors = resampler.with_random_signs() if metric is ece else resampler.errors()
+    if np.isnan(margin := _margin(np.abs(errors))):
+        return None
     low, high = value - margin, value + margin
-    if name in HIGHER_IS_BETTER:
+    if isinstance(resampler, Sums) and resampler.is_share:
         # Resampling a run with hardly an error shows hardly any doubt. Wilson's interval does.
         wilson_low, wilson_high = _wilson(value, len(np.unique(run.groups)))
-        low, high = min(low, wilson_low), min(max(high, wilson_high), 1)
-    return rounded(max(low, 0)) or 0.0, rounded(high) or 0.0
-
-
-def _sums(name: str, run: Predictions) -> Sums:
-    return sums_of(name, run.y, run.probabilities, run.groups)
+        low, high = max(min(low, wilson_low), 0), min(max(high, wilson_high), 1)
+    elif isinstance(metric, SumMetric):
+        low = max(low, 0)
+    else:
+        # Its range is unknown, so the interval stays among values that it was seen to take.
+        low, high = np.clip([low, high], *(value + f([0, *errors]) for f in (np.nanmin, np.nanmax)))
+    return rounded(low) or 0.0, rounded(high) or 0.0
 
 
 def _margin(sizes: Floats) -> float:
-    """The size that an observed one must exceed for its p-value to be at most ALPHA."""
-    return float(np.sort(sizes)[-int(ALPHA * (len(sizes) + 1))])
+    """The size that an observed one must exceed for its p-value to be at most ALPHA.
+
+    It is NaN where the metric is undefined on most resamples.
+    """
+    defined = np.sort(sizes[np.isfinite(sizes)])
+    if 2 * len(defined) < len(sizes):
+        return np.nan
+    return float(defined[-int(ALPHA * (len(defined) + 1))])
 
 
 def _wilson(share: float, trials: int) -> tuple[float, float]:

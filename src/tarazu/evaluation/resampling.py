@@ -1,105 +1,125 @@
-"""A metric on thousands of resampled sets of rows at once.
+"""A metric on thousands of resampled sets of rows.
 
-Every metric here is a function of a few sums over rows. Adding those up within each group turns
-a resample into one row of weights, and all the resamples into one matrix product.
+Where a metric is a function of sums over rows, adding those up within each group turns a resample
+into one row of weights, and all the resamples into one matrix product. Any other function is
+called on each resample in turn.
 """
 
-from collections.abc import Callable
+import warnings
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
 from tarazu.arrays import Floats, Ints
-from tarazu.evaluation import metrics
+from tarazu.errors import InputError
+from tarazu.evaluation.metrics import Metric, SumMetric, mean_of
+from tarazu.evaluation.predictions import Predictions
 
 # Past this many groups, they are dealt into this many blocks. Blocks are as independent as the
 # groups in them, so the intervals hold, and the cost of resampling stops growing with the rows.
 MOST_BLOCKS = 1000
+MOST_CALLED_DRAWS = 399
+_CHECKED_DRAWS = 4
 
 
 @dataclass(frozen=True)
 class Sums:
-    """One run's sums for one metric, and the function from their totals to the metric."""
+    """One run's resamples, for a metric that is a function of sums over rows."""
 
     by_block: Floats  # (blocks, sums)
-    score: Callable[[Floats], Floats]  # (..., sums) -> (...)
+    score: Any  # totals (..., sums) -> (...)
+    draws: int
+    is_share: bool  # it lies between 0 and 1, as a share of rows does
 
-    @property
-    def totals(self) -> Floats:
-        return self.by_block.sum(axis=0)
+    def errors(self) -> Floats:
+        """How far each bootstrap draw moves the metric, (draws,). All runs draw alike."""
+        drawn = _times_drawn(len(self.by_block), self.draws) @ self.by_block
+        return self.score(drawn) - self.score(self.by_block.sum(axis=0))
 
-    def bootstrap(self, draws: int) -> Floats:
-        """Totals (draws, sums) over blocks drawn with replacement, the same blocks for any run."""
-        return _times_drawn(len(self.by_block), draws) @ self.by_block
+    def swapped_with(self, base: Self) -> Floats:
+        """This run's metric less `base`'s, after each block changes sides on a coin's toss."""
+        moved = _coin_tosses(len(self.by_block), self.draws) @ (self.by_block - base.by_block)
+        own, other = self.by_block.sum(axis=0), base.by_block.sum(axis=0)
+        return self.score(own - moved) - self.score(other + moved)
 
-    def errors(self, draws: int) -> Floats:
-        """How far each bootstrap draw moves the metric."""
-        return self.score(self.bootstrap(draws)) - self.score(self.totals)
-
-
-def swapped_differences(base: Sums, head: Sums, draws: int) -> Floats:
-    """Head's metric less base's, after each block has changed sides on the toss of a coin."""
-    moved = _coin_tosses(len(base.by_block), draws) @ (head.by_block - base.by_block)
-    return head.score(head.totals - moved) - base.score(base.totals + moved)
-
-
-def ece_of_noise(sums: Sums, draws: int) -> Floats:
-    """What these rows would measure if the run were calibrated, so that no gap had a true sign."""
-    totals = 2 * (_coin_tosses(len(sums.by_block), draws) @ sums.by_block) - sums.totals
-    totals[:, 0] = sums.totals[0]
-    return _ece(totals)
+    def with_random_signs(self) -> Floats:
+        """The metric with each block's sums given a random sign: the ECE of a calibrated run."""
+        totals = (2 * _coin_tosses(len(self.by_block), self.draws) - 1) @ self.by_block
+        totals[:, 0] = self.by_block[:, 0].sum()
+        return self.score(totals)
 
 
-def sums_of(name: str, y: Ints, probabilities: Floats, groups: Ints) -> Sums:
-    blocks = np.unique(groups, return_inverse=True)[1] % MOST_BLOCKS
-    count = int(blocks.max()) + 1
+@dataclass(frozen=True)
+class Calls:
+    """The same resamples, for any function. A draw on which it is undefined gives NaN."""
 
-    def add(values: np.ndarray | None = None, column: np.ndarray | int = 0, of: int = 1) -> Floats:
-        return np.bincount(blocks * of + column, values, count * of).reshape(count, of) * 1.0
+    metric: Metric
+    run: Predictions
+    blocks: Ints  # each row's
+    draws: int
 
-    right = metrics.is_right(y, probabilities)
-    match name:
-        case "accuracy":
-            return Sums(np.hstack([add(), add(right)]), _mean)
-        case "log_loss":
-            return Sums(np.hstack([add(), add(metrics.row_log_loss(y, probabilities))]), _mean)
-        case "brier":
-            return Sums(np.hstack([add(), add(metrics.row_brier(y, probabilities))]), _mean)
-        case "macro_f1":
-            size, predicted = probabilities.shape[1], probabilities.argmax(axis=1)
-            counts = add(right, y, size), add(None, y, size), add(None, predicted, size)
-            return Sums(np.hstack(counts), _macro_f1)
-        case "ece":
-            claimed, happened = metrics.claims(y, probabilities)
-            gaps = add(happened - claimed, metrics.bin_of(claimed), metrics.CALIBRATION_BINS)
-            return Sums(np.hstack([add(), gaps]), _ece)
-        case "auc" if probabilities.shape[1] == 2:
-            placements = metrics.placements(y == 1, probabilities[:, 1])
-            return Sums(np.hstack([add(None, y, 2), add(placements, y, 2)]), _auc_projection)
-    raise ValueError(f"{name} has no interval for {probabilities.shape[1]} classes")
+    def errors(self) -> Floats:
+        """As `Sums.errors`."""
+        everything = np.arange(len(self.run))
+        drawn = _times_drawn(int(self.blocks.max()) + 1, self.draws).astype(int)
+        values = [self._on(everything.repeat(times[self.blocks])) for times in drawn]
+        return np.array(values) - self._on(everything)
+
+    def swapped_with(self, base: Self) -> Floats:
+        """As `Sums.swapped_with`."""
+        y, own, other = self.run.y, self.run.probabilities, base.run.probabilities
+        differences = []
+        for tosses in _coin_tosses(int(self.blocks.max()) + 1, self.draws):
+            swapped = tosses[self.blocks, None] > 0
+            after, before = np.where(swapped, other, own), np.where(swapped, own, other)
+            differences.append(self._value(y, after) - self._value(y, before))
+        return np.array(differences)
+
+    def as_mean(self, draws: int) -> Sums | None:
+        """The far faster `Sums`, if the function proves to be a mean over rows."""
+        counts = np.bincount(self.blocks)
+        values = []
+        for rows in np.split(np.argsort(self.blocks, kind="stable"), counts.cumsum()[:-1]):
+            values.append(self._on(rows))
+            if np.isnan(values[-1]):
+                return None
+        totals = counts * np.array(values)
+        is_share = np.allclose(totals, np.clip(totals.round(), 0, counts), rtol=0, atol=1e-9)
+        by_block = np.column_stack([counts, totals])
+        checked = Sums(by_block, mean_of, _CHECKED_DRAWS, is_share).errors()
+        expected = Calls(self.metric, self.run, self.blocks, _CHECKED_DRAWS).errors()
+        whole = self._on(np.arange(len(self.run)))
+        agrees = np.allclose(
+            [mean_of(by_block.sum(axis=0)), *checked], [whole, *expected], 1e-7, 1e-12
+        )
+        return Sums(by_block, mean_of, draws, is_share) if agrees else None
+
+    def _on(self, rows: Ints) -> float:
+        return self._value(self.run.y[rows], self.run.probabilities[rows])
+
+    def _value(self, y: Ints, probabilities: Floats) -> float:
+        # A resample may lack a class, of which a function warns, or which it refuses.
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                return self.metric(y, probabilities)
+            except InputError:
+                return np.nan
 
 
-def _mean(totals: Floats) -> Floats:
-    return totals[..., 1] / totals[..., 0]
+def resamplers(metric: Metric, draws: int, *runs: Predictions) -> list[Any]:
+    """A `Sums` for each run, or else a `Calls` for each. The runs hold the same rows."""
+    blocks = np.unique(runs[0].groups, return_inverse=True)[1] % MOST_BLOCKS
+    if isinstance(metric, SumMetric):
+        sums = (metric.sums(run.y, run.probabilities, blocks) for run in runs)
+        return [Sums(each, metric.function, draws, metric.higher_is_better) for each in sums]
+    calls = [Calls(metric, run, blocks, min(draws, MOST_CALLED_DRAWS)) for run in runs]
+    means = [each.as_mean(draws) for each in calls]
+    return means if all(means) else calls
 
 
-def _macro_f1(totals: Floats) -> Floats:
-    hits, support, predicted = np.split(totals, 3, axis=-1)
-    f1 = 2 * hits / np.maximum(support + predicted, 1)
-    return f1.sum(axis=-1) / np.count_nonzero(support, axis=-1)
-
-
-def _ece(totals: Floats) -> Floats:
-    return np.abs(totals[..., 1:]).sum(axis=-1) / totals[..., 0]
-
-
-def _auc_projection(totals: Floats) -> Floats:
-    """The two classes' mean placements, added: it varies as the AUC does, a constant apart."""
-    return (totals[..., 2:] / np.maximum(totals[..., :2], 1)).sum(axis=-1)
-
-
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=3)
 def _times_drawn(blocks: int, draws: int) -> Floats:
     drawn = np.random.default_rng(0).integers(blocks, size=(draws, blocks))
     drawn += blocks * np.arange(draws)[:, None]

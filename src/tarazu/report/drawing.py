@@ -15,6 +15,12 @@ from tarazu.files import replacing
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#d9730d", "#8a8f98"
 DPI = 130
+# Each format's metadata, less the dates and versions that would change its bytes.
+FORMATS: dict[str, dict[str, None]] = {
+    "png": {"Software": None},
+    "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
+    "svg": {"Creator": None, "Date": None},
+}
 _STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -23,20 +29,23 @@ _STYLE: Any = {
     "axes.titley": 1.02,  # a fixed place spares matplotlib from measuring every tick again
     "font.family": "DejaVu Sans",  # it ships with matplotlib, and covers Persian
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # embedded TrueType: publishers refuse the default, Type 3
+    "svg.hashsalt": "tarazu",  # or its ids are random
     "text.parse_math": False,  # a label such as $x$ is text
 }
 
 
 @contextmanager
 def drawing(path: Path, width: float = 5.2, height: float = 3.8) -> Iterator[Axes]:
-    """Yield axes that are saved as a PNG, whatever the user's matplotlibrc says."""
+    """Yield axes that are saved as PNG, PDF or SVG, by suffix, whatever matplotlibrc says."""
+    kind = path.suffix[1:].lower()
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((width, height), DPI, layout="tight")
         yield figure.subplots()
         with replacing(path) as scratch:
-            figure.savefig(scratch, format="png", metadata={"Software": None})
+            figure.savefig(scratch, format=kind, metadata=FORMATS[kind])
 
 
 def draw_reliability(

@@ -9,7 +9,7 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.evaluation.matching import match
-from tarazu.evaluation.metrics import HIGHER_IS_BETTER, METRICS, rounded
+from tarazu.evaluation.metrics import METRICS, rounded
 from tarazu.evaluation.paired import ALPHA, DRAWS, compare, holm
 from tarazu.review.changes import differences
 from tarazu.review.experiments import find_experiments
@@ -119,7 +119,7 @@ def _subject(
 
 def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
     """Runs that held out the usual rows, best first, and then the others."""
-    sign = -1 if metric in HIGHER_IS_BETTER else 1
+    sign = -1 if METRICS[metric].higher_is_better else 1
     values = [METRICS[metric](run.rows.y, run.rows.probabilities) for _, run in scored]
     entries = [
         replace(entry, model=run.model, value=rounded(value), standing=Standing.NOT_COMPARABLE)
@@ -145,7 +145,7 @@ def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
         if place != best and (matched := match(rows[place], rows[best])).comparable:
             if matched.identical:
                 entries[place] = replace(entries[place], standing=Standing.SAME)
-            elif (p := compare(metric, matched, draws).p) is not None:
+            elif (p := compare(METRICS[metric], matched, draws).p) is not None:
                 p_values[tests[place]] = p
     untested = [1.0] * (pairs - len(p_values))
     corrected = dict(zip(p_values, holm([*p_values.values(), *untested]), strict=False))

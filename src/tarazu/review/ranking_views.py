@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from tarazu.evaluation.metrics import HIGHER_IS_BETTER
+from tarazu.evaluation.metrics import METRICS
 from tarazu.review.layout import Block, Heading, Note, Table, Tone, number, setting
 from tarazu.review.ranking import Ranking, Standing
 
@@ -52,7 +52,7 @@ def plot_ranking(ranking: Ranking, path: Path) -> bool:
             for run in points
         ],
         _title(ranking),
-        higher_is_better=ranking.metric in HIGHER_IS_BETTER,
+        higher_is_better=METRICS[ranking.metric].higher_is_better,
     )
     return True
 

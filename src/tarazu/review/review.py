@@ -82,7 +82,7 @@ def _compare(
         return _side_by_side(study, before, after, _why_not(matched, causes), rows)
     return StudyReview(
         models=(before.model, after.model),
-        metrics={name: compare(name, matched) for name in study.metrics},
+        metrics={name: compare(metric, matched) for name, metric in study.metrics.items()},
         rows=rows,
         classes=class_changes(matched),
         examples=examples(matched, corpus),

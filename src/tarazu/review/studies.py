@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tarazu.evaluation.metrics import BINARY_METRICS, MULTICLASS_METRICS
+from tarazu.evaluation.metrics import BINARY_METRICS, MULTICLASS_METRICS, Metric
 from tarazu.evaluation.predictions import Predictions
 from tarazu.review.revisions import Revision
 from tarazu.study import paths
@@ -11,7 +11,7 @@ from tarazu.study import paths
 @dataclass(frozen=True)
 class Study:
     name: str
-    metrics: tuple[str, ...]
+    metrics: dict[str, Metric]
     settings: tuple[str, ...]  # those of params.yaml's top-level keys that choose its rows
 
 

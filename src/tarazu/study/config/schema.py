@@ -147,6 +147,10 @@ class Features(Target):
     source: Text
 
 
+class OwnMetric(Target):
+    higher_is_better: bool
+
+
 class Report(Group):
     accuracy: Share
     examples: Annotated[int, Field(ge=0)]
@@ -173,6 +177,7 @@ class Settings(Group):
     calibration: Calibration
     classifiers: Annotated[dict[Name, Classifier], Field(min_length=1)]
     features: dict[Name, Features]
+    metrics: dict[Name, OwnMetric] = Field(default_factory=dict)
     report: Report
     compute: Annotated[LocalCompute | DaskCompute, Field(discriminator="backend")]
 

@@ -58,7 +58,7 @@ def _figures(run: Predictions, record: dict[str, Any]) -> dict[str, Any]:
     sides = {side: run.on(side) for side in HELD_OUT}
     return {
         **{key: record[key] for key in ("saveable", "converged", "train")},
-        **{side: summary(r.y, r.probabilities, record["train"]) for side, r in sides.items()},
+        **{side: summary(r.y, r.probabilities, [*record["train"]]) for side, r in sides.items()},
         "validation_intervals": intervals(sides["validation"], HEADLINE_METRICS),
         "uncalibrated": record["uncalibrated"],
     }
