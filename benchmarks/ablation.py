@@ -70,18 +70,18 @@ def variants(train: Documents, y: np.ndarray, test: Documents) -> dict[str, np.n
         y, duplicate_groups(train.words, train.ids, train.article_offsets), seed=0
     )
 
-    def opinions() -> tuple[Any, Any]:
+    def view_scores() -> tuple[Any, Any]:
         views, held_out = Stack().fit_views(train, labels)
-        return held_out, {k: v for view in views for k, v in view.opinions(test).items()}
+        return held_out, {k: v for view in views for k, v in view.scores(test).items()}
 
     def blended(held_out: Any, of_test: Any) -> np.ndarray:
         return blend.Blend.fit(held_out, labels)[0].log_probabilities(of_test)
 
-    whole = opinions()
+    whole = view_scores()
     results = {WHOLE: blended(*whole)}
     for part, removal in (VIEW_PARTS | BLEND_PARTS).items():
         with removal:
-            results[part] = blended(*(opinions() if part in VIEW_PARTS else whole))
+            results[part] = blended(*(view_scores() if part in VIEW_PARTS else whole))
     return results
 
 

@@ -29,6 +29,7 @@ def finite_floats(values: Any, name: str) -> Floats:
 
 
 def not_finite(name: str, place: list[int], value: float) -> InputError:
+    """The error for `value`, a NaN or infinity at the index `place` of the array `name`."""
     return InputError(f"{name}{place} is {value}. Fill it with a number, or drop that row.")
 
 

@@ -27,6 +27,7 @@ class Cluster:
     client: Any = None
 
     def connect(self) -> Any:
+        """The dask client, once the scheduler has a worker."""
         if self.client:
             return self.client
         require("dask")
@@ -79,13 +80,13 @@ def run_jobs[Job, Result](
 
 
 def run_on_threads[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """For jobs of a few milliseconds, which joblib's polling would take longer to collect."""
+    """`[work(job) for job in jobs]`, for jobs quicker than joblib's polling."""
     with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, jobs))
 
 
 def one_blas_thread() -> Any:
-    """Takes effect at once, and as a context manager is undone.
+    """Limit BLAS to one thread at once. Used as a context manager, the limit is undone.
 
     On more threads BLAS sums in another order, and is slower at small products.
     """
@@ -115,6 +116,7 @@ def _run_job[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
 
 
 def progress[T](steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
+    """`steps`, with a progress bar on standard error if that is a terminal."""
     if not (sys.stderr and sys.stderr.isatty()):
         return steps
     from tqdm import tqdm

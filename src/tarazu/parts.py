@@ -29,17 +29,17 @@ CLASSES = {
     "features": "model.featurizer.Features",
     "model": "model.model.Model",
     "sentence_encoder": "neural.encoder.SentenceEncoder",
-    "count_input": "neural.inputs.CountInput",
-    "sequence_input": "neural.inputs.SequenceInput",
+    "count_input": "neural.network_head.CountInput",
+    "sequence_input": "neural.network_head.SequenceInput",
     "network_head": "neural.network_head.NetworkHead",
     "pooled_head": "neural.pooling.PooledHead",
-    "subwords": "neural.subwords.Subwords",
+    "subwords": "neural.word_vectors.Subwords",
     "word_sequences": "neural.word_vectors.WordSequences",
     "word_vectors": "neural.word_vectors.WordVectors",
     "stack_bayes": "stack.bayes.Bayes",
     "stack_blend": "stack.blend.Blend",
     "stack_vocabulary": "stack.features.Vocabulary",
-    "stack": "stack.head.StackHead",
+    "stack": "stack.blend.StackHead",
     "stack_neighbours": "stack.neighbours.Neighbours",
     "stack_word_view": "stack.views.WordView",
     "stack_pair_view": "stack.views.PairView",
@@ -53,4 +53,12 @@ CLASSES = {
 }
 
 # For each kind, the fields that format 1 had under another name.
-RENAMED_FIELDS: dict[str, dict[str, str]] = {}
+RENAMED_FIELDS: dict[str, dict[str, str]] = {
+    "matrix_scaling": {"typical_lead": "median_margin", "least_probability": "min_probability"},
+    "stack_neighbours": {"voters": "points", "votes": "one_hot"},
+    "stack_vocabulary": {
+        "rarity": "idf",
+        "unknown_rarity": "unknown_idf",
+        "typical_square": "mean_squared_norm",
+    },
+}

@@ -1,4 +1,4 @@
-"""Runs of unequal length, laid end to end in one array, with `offsets` that bound them."""
+"""Ragged arrays: runs of unequal length in one flat array, bounded by `offsets` (n_runs + 1,)."""
 
 from itertools import pairwise
 

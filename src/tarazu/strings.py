@@ -39,6 +39,7 @@ def one_array(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def arrow_of(numbers: Ints) -> pa.Array:
+    """A 1-D NumPy array of numbers as an Arrow array, with no copy if it is contiguous."""
     buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 

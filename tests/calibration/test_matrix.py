@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from tarazu.calibration.matrix import fit_matrix
-from tarazu.calibration.softmax import rival_targets
+from tarazu.calibration.softmax import smoothed_targets
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -13,7 +13,7 @@ def test_reaches_the_optimum_of_the_stated_loss(classes):
     y = rng.integers(classes, size=200)
     mixing = np.eye(classes) + rng.normal(0, 0.4, (classes, classes))
     logits = log_softmax(rng.normal(2 * np.eye(classes)[y]) @ mixing, axis=1)
-    targets = rival_targets(logits, y)
+    targets = smoothed_targets(logits, y)
 
     def loss(flat):
         matrix, bias = flat[:-classes].reshape(classes, classes), flat[-classes:]

@@ -5,7 +5,7 @@ import pytest
 from sklearn.base import clone
 
 from tarazu.errors import InputError
-from tarazu.neural.networks import CNN, CNNRNN, MLP, RNN, carve
+from tarazu.neural.networks import CNN, CNNRNN, MLP, RNN, early_stopping_rows
 from tarazu.text.ngrams import fit_ngrams
 
 QUICK = {"learning_rate": 0.02, "max_epochs": 6, "batch_size": 16}
@@ -83,7 +83,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(needs, vectors, documents
     assert fitted.converged_
     assert len(losses) < 100
     assert min(losses) < losses[-1]
-    held_out = np.flatnonzero(carve(noise, None, 0.3, seed=0))
+    held_out = np.flatnonzero(early_stopping_rows(noise, None, 0.3, seed=0))
     scores = fitted.head_.scores(rows[held_out])
     loss = np.logaddexp.reduce(scores, 1) - scores[np.arange(len(scores)), noise[held_out]]
     assert loss.mean() == pytest.approx(min(losses), abs=1e-4)
@@ -104,7 +104,7 @@ def test_weights_that_do_not_fit_are_refused(fitted, rows_of):
 def test_held_out_rows_come_in_whole_groups_and_spare_small_classes():
     y = np.repeat([0, 1, 2], [100, 60, 4])
     groups = np.arange(len(y)) // 2
-    held_out = carve(y, groups, 0.1, seed=0)
+    held_out = early_stopping_rows(y, groups, 0.1, seed=0)
     assert np.bincount(y[held_out], minlength=3).tolist() == [10, 6, 0]
     assert not set(groups[held_out]) & set(groups[~held_out])
 
@@ -113,5 +113,5 @@ def test_held_out_rows_come_in_whole_groups_and_spare_small_classes():
     ("name", "value"), [("dropout", 1), ("cell", "elman"), ("stride", 0), ("learning_rate", 0)]
 )
 def test_an_impossible_setting_is_named(name, value):
-    with pytest.raises(ValueError, match=f"'{name}'"):
+    with pytest.raises(ValueError, match=f"^{name} must"):
         CNNRNN(**{name: value}).fit(None, None)

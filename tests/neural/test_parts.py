@@ -6,8 +6,7 @@ import pytest
 
 from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
-from tarazu.neural.inputs import SequenceInput
-from tarazu.neural.network_head import NetworkHead
+from tarazu.neural.network_head import NetworkHead, SequenceInput
 from tarazu.text.tokenizer import as_articles
 
 OPTIONAL = {"torch", "gensim", "sentence_transformers", "huggingface_hub"}

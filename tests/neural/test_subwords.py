@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarazu.neural.subwords import Subwords, buckets_of
+from tarazu.neural.word_vectors import Subwords, buckets_of
 
 
 @pytest.fixture(scope="module")

@@ -68,6 +68,12 @@ def test_a_facebook_model_serves_unseen_words(read, encode, texts, tmp_path, sav
     np.testing.assert_allclose(rows.vectors[rows.ids], expected, atol=0.01)
 
     whole = (tmp_path / "a.bin").read_bytes()
+    packed = gzip.compress(whole)
+    unpacked = read("a.bin.gz", packed, texts=texts)
+    np.testing.assert_array_equal(unpacked.vectors, vectors.vectors)
+    np.testing.assert_array_equal(unpacked.subwords.vectors, vectors.subwords.vectors)
+    with pytest.raises(InputError, match="cannot be read as word vectors"):
+        read("cut.bin.gz", packed[: len(packed) // 2])
     for length in (10, 100, len(whole) // 2):
         with pytest.raises(InputError, match="cannot be read as word vectors"):
             read("cut.bin", whole[:length])

@@ -10,14 +10,13 @@ from tarazu import storage
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.stack import classifier, ridge
-from tarazu.stack.bags import bag_of_pairs, bag_of_words
+from tarazu.stack.bags import bag_of_pairs, bag_of_words, distinct_keys, gram_keys, string_keys
 from tarazu.stack.bayes import Bayes
+from tarazu.stack.blend import StackHead
 from tarazu.stack.classifier import Stack
 from tarazu.stack.features import Vocabulary
-from tarazu.stack.head import StackHead
-from tarazu.stack.keys import distinct_keys, gram_keys, string_keys
 from tarazu.stack.labels import FoldedLabels
-from tarazu.stack.neighbours import SHARPNESS, Neighbours
+from tarazu.stack.neighbours import INVERSE_TEMPERATURE, Neighbours
 from tarazu.text.tokenizer import Tokenizer
 
 TOKENIZER = Tokenizer.build(normalize=False, lemmatize=False, stop_words=["the"])
@@ -106,7 +105,7 @@ def test_pairs_keep_their_order_and_stay_inside_an_article():
 
 def test_the_kernel_equals_the_dense_product(small):
     X = dense(small[0])
-    products = ridge.Kernel(small[0]).times(np.eye(len(X), dtype=np.float32))
+    products = ridge.GramMatrix(small[0]).dot(np.eye(len(X), dtype=np.float32))
     np.testing.assert_allclose(products, X @ X.T, atol=1e-5)
 
 
@@ -139,7 +138,9 @@ def test_neighbours_equal_a_plain_vote_without_the_own_group(small):
     labels = small[1]
     directions = embed(labels.y, 0)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    say = np.exp(SHARPNESS * directions @ directions.T) * (labels.groups[:, None] != labels.groups)
+    say = np.exp(INVERSE_TEMPERATURE * directions @ directions.T) * (
+        labels.groups[:, None] != labels.groups
+    )
     expected = say @ labels.targets() / say.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(Neighbours.fit(directions, labels)[1], expected, atol=5e-3)
 
@@ -248,6 +249,6 @@ def test_too_many_classes_are_refused():
 
 
 def test_importing_a_trained_stack_is_light():
-    code = "import sys, tarazu.stack.head; print(*sys.modules)"
+    code = "import sys, tarazu.stack.blend; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "hazm", "pandas", "scipy.optimize", "scipy.stats"} & set(loaded)

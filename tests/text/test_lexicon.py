@@ -1,7 +1,7 @@
 import hazm
 import pytest
 
-from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
+from tarazu.text.lexicon import hazm_lexicon, hazm_stop_words
 from tarazu.text.spelling import HALF_SPACE, fold_letters
 
 

@@ -12,13 +12,18 @@ FOLDS = 5
 
 
 class Fitted(Protocol):
+    """A fitted calibrator: scores (n, K) to probabilities (n, K)."""
+
     def predict_proba(self, scores: Floats) -> Floats: ...
 
 
 def cross_fit(
     fit: Callable[[Floats, Ints], Fitted], scores: Floats, y: Ints, groups: Ints | None, seed: int
 ) -> Floats:
-    """Each row's probabilities, from what `fit` makes of the scores without that row's group."""
+    """Out-of-fold probabilities (n, K) for `scores` (n, K) with class codes `y` (n,).
+
+    `fit` makes a calibrator from scores and codes. Rows of one of `groups` (n,) share a fold.
+    """
     folds = assign_folds(y, groups, seed)
     probabilities = np.empty(scores.shape)
     for fold in range(folds.max() + 1):
@@ -29,7 +34,10 @@ def cross_fit(
 
 
 def assign_folds(y: Ints, groups: Ints | None, seed: int) -> Ints:
-    """A fold for each row: shuffled groups are dealt out in turn, one class after another."""
+    """Stratified group k-fold: a fold (n,) for each row, from codes `y` and `groups` (n,).
+
+    Shuffled groups are dealt out in turn, one class after another.
+    """
     groups = np.arange(len(y)) if groups is None else groups
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     if len(first_rows) < 2:

@@ -3,15 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tarazu.arrays import Floats, Mask, finite_floats
-from tarazu.calibration.newton import Evaluation, minimise, newton_step
+from tarazu.calibration.solvers import Evaluation, minimise, newton_step
 from tarazu.errors import InputError, some_of
 from tarazu.parallel import progress
+from tarazu.validation import check_number, check_whole
 
 # SGD starts at ln 2. Noise can lift it a little above that; only divergence lifts it this far.
 _DIVERGED_LOSS = 1.1 * math.log(2)
@@ -86,11 +86,11 @@ def _log_loss(scores: Floats, targets: Floats, point: Floats) -> Evaluation:
         s, t = scores[start : start + _BLOCK_ROWS], targets[start : start + _BLOCK_ROWS]
         z = point[0] * s + point[1]
         size = np.abs(z)
-        likelier = 1 / (1 + np.exp(-size))  # max(p, 1 - p), which cannot overflow.
-        lean = 0.5 - t
-        loss = size.sum() / 2 + lean @ z - np.log(likelier).sum()
-        residual = np.copysign(likelier - 0.5, z) + lean
-        curvature = likelier * (1 - likelier)
+        p_max = 1 / (1 + np.exp(-size))  # max(p, 1 - p), which cannot overflow.
+        offset = 0.5 - t
+        loss = size.sum() / 2 + offset @ z - np.log(p_max).sum()
+        residual = np.copysign(p_max - 0.5, z) + offset
+        curvature = p_max * (1 - p_max)
         moment = curvature * s
         sums += loss, residual @ s, residual.sum(), moment @ s, moment.sum(), curvature.sum()
     means = sums / len(scores)
@@ -100,7 +100,9 @@ def _log_loss(scores: Floats, targets: Floats, point: Floats) -> Evaluation:
 
 def _fit_by_sgd(scores: Floats, targets: Floats, eta0: float, alpha: float, epochs: int) -> Platt:
     """From zero, for each row in order: w += η((t−p)f − αw/N) and b += η(t−p)."""
-    _check_sgd_settings(eta0, alpha, epochs)
+    check_number("eta0", eta0)
+    check_number("alpha", alpha, at_least=0)
+    check_whole("epochs", epochs)
     # With p = (1 + tanh(z/2)) / 2, and w and b held halved, a row costs one call and no branch.
     rows = list(zip(scores.tolist(), (2 * targets - 1).tolist(), strict=True))
     rate, decay, tanh = float(eta0) / 4, float(1 - eta0 * alpha / len(rows)), math.tanh
@@ -120,15 +122,6 @@ def _fit_by_sgd(scores: Floats, targets: Floats, eta0: float, alpha: float, epoc
             " solver."
         )
     return Platt(2 * half_w, 2 * half_b, tuple(losses))
-
-
-def _check_sgd_settings(eta0: object, alpha: object, epochs: object) -> None:
-    if not (isinstance(eta0, Real) and 0 < float(eta0) < math.inf):
-        raise InputError(f"eta0 must be a number above 0, not {eta0!r}.")
-    if not (isinstance(alpha, Real) and 0 <= float(alpha) < math.inf):
-        raise InputError(f"alpha must be a number, 0 or more, not {alpha!r}.")
-    if not (isinstance(epochs, Integral) and int(epochs) >= 1):
-        raise InputError(f"epochs must be a whole number, 1 or more, not {epochs!r}.")
 
 
 def _score_column(scores: ArrayLike) -> Floats:

@@ -1,6 +1,6 @@
 """The maps from gaps to probabilities.
 
-Gaps (n, K) are finite scores less their row's best, so each row's largest is 0.
+Gaps (n, K) are max-shifted logits: finite scores less their row's best, whose gap is 0.
 """
 
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from tarazu.calibration.matrix import fit_matrix
 from tarazu.calibration.platt import Platt, fit_by_newton, soft_targets
 from tarazu.calibration.softmax import fit_positive_view_weights, softmax
 
-_ROWS_FOR_TEMPERING = 10_000  # Plenty for three weights.
+_TEMPERATURE_ROWS = 10_000  # Plenty for three weights.
 
 
 @dataclass(frozen=True)
@@ -24,43 +24,54 @@ class TemperatureScaling:
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
+        """Fit to held-out `gaps` (n, K) and class codes `y` (n,)."""
         return cls(float(fit_positive_view_weights(gaps[:, None], y)[0]))
 
     def apply(self, gaps: Floats) -> Floats:
+        """Probabilities (n, K) for `gaps` (n, K)."""
         return softmax(self.inverse_temperature * gaps)
 
 
 @dataclass(frozen=True, eq=False)
 class MatrixScaling:
-    """A temperature that adapts to each row, then a K×K map and a bias on the log probabilities."""
+    """A temperature that adapts to each row, then a K×K map and a bias on the log probabilities.
 
-    typical_lead: float
+    Attributes:
+        median_margin: The median gap between a row's two best scores: the unit of the gaps.
+        view_weights: (3,) the weights of the gaps as they are, on a log scale, and standardised.
+        min_probability: Added to each probability before its logarithm.
+        matrix, bias: (K, K) and (K,).
+    """
+
+    median_margin: float
     view_weights: Floats
-    least_probability: float
+    min_probability: float
     matrix: Floats
     bias: Floats
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
-        leads = -np.partition(gaps, -2, axis=1)[:, -2]
-        lead = float(np.median(leads[leads > 0])) if leads.any() else 1.0
-        every = 1 + len(y) // _ROWS_FOR_TEMPERING
-        weights = fit_positive_view_weights(_gap_views(gaps[::every], lead), y[::every])
-        return cls._after_tempering(gaps, y, lead, weights)
+        """Fit to held-out `gaps` (n, K) and class codes `y` (n,)."""
+        margins = -np.partition(gaps, -2, axis=1)[:, -2]
+        margin = float(np.median(margins[margins > 0])) if margins.any() else 1.0
+        every = 1 + len(y) // _TEMPERATURE_ROWS
+        weights = fit_positive_view_weights(_gap_views(gaps[::every], margin), y[::every])
+        return cls._fit_with_weights(gaps, y, margin, weights)
 
     @classmethod
     def fit_untempered(cls, gaps: Floats, y: Ints) -> Self:
         """For log-probabilities that are calibrated already, whose small gaps mean real doubt."""
-        return cls._after_tempering(gaps, y, 1.0, np.array([1.0, 0, 0]))
+        return cls._fit_with_weights(gaps, y, 1.0, np.array([1.0, 0, 0]))
 
     @classmethod
-    def _after_tempering(cls, gaps: Floats, y: Ints, lead: float, weights: Floats) -> Self:
+    def _fit_with_weights(cls, gaps: Floats, y: Ints, margin: float, weights: Floats) -> Self:
         # n rows cannot vouch for less, and a lower log probability would swamp the map.
         least = 1 / gaps.size
-        return cls(lead, weights, least, *fit_matrix(_tempered(gaps, lead, weights, least), y))
+        return cls(margin, weights, least, *fit_matrix(_tempered(gaps, margin, weights, least), y))
 
     def apply(self, gaps: Floats) -> Floats:
-        logits = _tempered(gaps, self.typical_lead, self.view_weights, self.least_probability)
+        """Probabilities (n, K) for `gaps` (n, K)."""
+        logits = _tempered(gaps, self.median_margin, self.view_weights, self.min_probability)
         # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
         return softmax(np.einsum("nj,jk->nk", logits, self.matrix) + self.bias)
 
@@ -73,51 +84,55 @@ class PlattScaling:
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
-        columns = enumerate(_odds_against_rest(gaps))
+        """Fit to held-out `gaps` (n, K) and class codes `y` (n,)."""
+        columns = enumerate(_one_vs_rest_log_odds(gaps))
         return cls(tuple(fit_by_newton(odds, soft_targets(y == k)) for k, odds in columns))
 
     def apply(self, gaps: Floats) -> Floats:
-        columns = zip(self.sigmoids, _odds_against_rest(gaps), strict=True)
+        """One-vs-rest probabilities (n, K) for `gaps` (n, K). Rows need not sum to 1."""
+        columns = zip(self.sigmoids, _one_vs_rest_log_odds(gaps), strict=True)
         return np.column_stack([sigmoid.predict_proba(odds) for sigmoid, odds in columns])
 
 
 @dataclass(frozen=True, eq=False)
 class IsotonicScaling:
-    """A rising curve for each class against the rest: straight lines through (knots, levels)."""
+    """One-vs-rest isotonic regression: for each class, straight lines through (knots, levels)."""
 
     knots: tuple[Floats, ...]
     levels: tuple[Floats, ...]
 
     @classmethod
     def fit(cls, gaps: Floats, y: Ints) -> Self:
-        columns = enumerate(_odds_against_rest(gaps))
-        curves = [_rising_curve(odds, soft_targets(y == k)) for k, odds in columns]
+        """Fit to held-out `gaps` (n, K) and class codes `y` (n,)."""
+        columns = enumerate(_one_vs_rest_log_odds(gaps))
+        curves = [_isotonic_curve(odds, soft_targets(y == k)) for k, odds in columns]
         return cls(*zip(*curves, strict=True))
 
     def apply(self, gaps: Floats) -> Floats:
-        columns = zip(_odds_against_rest(gaps), self.knots, self.levels, strict=True)
+        """One-vs-rest probabilities (n, K) for `gaps` (n, K). Rows need not sum to 1."""
+        columns = zip(_one_vs_rest_log_odds(gaps), self.knots, self.levels, strict=True)
         return np.column_stack([np.interp(*column) for column in columns])
 
 
 type Scaling = TemperatureScaling | MatrixScaling | PlattScaling | IsotonicScaling
 
 
-def _gap_views(gaps: Floats, typical_lead: float) -> Floats:
+def _gap_views(gaps: Floats, median_margin: float) -> Floats:
     """(n, 3, K): the gaps as they are, on a log scale, and in units of their row's spread.
 
     Each keeps the classes' order. The last two tame scores that grow with a text's length.
     """
-    gaps = gaps / typical_lead
+    gaps = gaps / median_margin
     spread = 0.25 - gaps.mean(axis=1, keepdims=True)  # The 0.25 leaves a near tie as one.
     return np.stack([gaps, -np.log1p(-gaps), gaps / spread], axis=1)
 
 
-def _tempered(gaps: Floats, typical_lead: float, view_weights: Floats, least: float) -> Floats:
-    logits = np.einsum("v,nvk->nk", view_weights, _gap_views(gaps, typical_lead))
+def _tempered(gaps: Floats, median_margin: float, view_weights: Floats, least: float) -> Floats:
+    logits = np.einsum("v,nvk->nk", view_weights, _gap_views(gaps, median_margin))
     return np.log(softmax(logits) + least)
 
 
-def _odds_against_rest(gaps: Floats) -> Floats:
+def _one_vs_rest_log_odds(gaps: Floats) -> Floats:
     """(K, n): each class's log odds against all the others, which no offset per row can move."""
     best = np.arange(len(gaps)), gaps.argmax(axis=1)
     others = gaps.copy()
@@ -131,7 +146,7 @@ def _odds_against_rest(gaps: Floats) -> Floats:
     return np.ascontiguousarray(odds.T)
 
 
-def _rising_curve(scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
+def _isotonic_curve(scores: Floats, targets: Floats) -> tuple[Floats, Floats]:
     from scipy.optimize import isotonic_regression
 
     distinct, places, counts = np.unique(scores, return_inverse=True, return_counts=True)

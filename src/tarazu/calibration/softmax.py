@@ -3,7 +3,7 @@
 import numpy as np
 
 from tarazu.arrays import Floats, Ints
-from tarazu.calibration.newton import Evaluation, minimise, newton_step
+from tarazu.calibration.solvers import Evaluation, minimise, newton_step
 
 
 def softmax(logits: Floats) -> Floats:
@@ -17,18 +17,18 @@ def cross_entropy(logits: Floats, targets: Floats) -> tuple[float, Floats]:
     return float(log_totals.sum() - np.vdot(targets, logits)) / len(logits), probabilities
 
 
-def rival_targets(scores: Floats, y: Ints) -> Floats:
-    """One-hot targets (n, K), with 1/(n+2) of each row moved to its best-scoring wrong class.
+def smoothed_targets(scores: Floats, y: Ints) -> Floats:
+    """Label smoothing: one-hot rows (n, K), with 1/(n+2) moved to the best-scoring wrong class.
 
     As in Platt scaling, separated scores then have a finite optimum. Spreading that share over
     all wrong classes would instead let the most hopeless one set the temperature.
     """
-    rows, doubt = np.arange(len(y)), 1 / (len(y) + 2)
+    rows, epsilon = np.arange(len(y)), 1 / (len(y) + 2)
     wrong = scores.copy()
     wrong[rows, y] = -np.inf
     targets = (wrong == wrong.max(axis=1, keepdims=True)).astype(float)
-    targets *= doubt / targets.sum(axis=1, keepdims=True)
-    targets[rows, y] = 1 - doubt
+    targets *= epsilon / targets.sum(axis=1, keepdims=True)
+    targets[rows, y] = 1 - epsilon
     return targets
 
 
@@ -44,25 +44,30 @@ def fit_view_weights(views: Floats, y: Ints) -> Floats:
     scales[scales == 0] = 1
     gaps /= scales[:, None, None]
     no_prior = np.zeros(len(gaps))
-    return fit_term_weights(gaps, rival_targets(gaps.sum(axis=0), y), no_prior, no_prior) / scales
+    return (
+        fit_term_weights(gaps, smoothed_targets(gaps.sum(axis=0), y), no_prior, no_prior) / scales
+    )
 
 
 def fit_term_weights(terms: Floats, targets: Floats, means: Floats, precisions: Floats) -> Floats:
-    """The most probable weights (T,) of terms (T, n, K) in a softmax, under a normal prior."""
+    """The MAP weights (T,) of `terms` (T, n, K) in a softmax, against `targets` (n, K).
+
+    Each weight has a normal prior, with `means` (T,) and `precisions` (T,).
+    """
     flat, rows = terms.reshape(len(terms), -1), len(targets)
 
     def objective(weights: Floats) -> Evaluation:
         loss, probabilities = cross_entropy((weights @ flat).reshape(targets.shape), targets)
-        pull = precisions * (weights - means) / rows
+        prior_gradient = precisions * (weights - means) / rows
 
         def derivatives() -> tuple[Floats, Floats]:
-            gradient = flat @ (probabilities - targets).ravel() / rows + pull
+            gradient = flat @ (probabilities - targets).ravel() / rows + prior_gradient
             spread = terms - np.einsum("tnk,nk->tn", terms, probabilities)[:, :, None]
             spread *= np.sqrt(probabilities)
             spread = spread.reshape(flat.shape)
             return gradient, newton_step(gradient, (spread @ spread.T + np.diag(precisions)) / rows)
 
-        return loss + float(pull @ (weights - means)) / 2, derivatives
+        return loss + float(prior_gradient @ (weights - means)) / 2, derivatives
 
     return minimise(objective, means)[0]
 

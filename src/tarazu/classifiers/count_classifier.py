@@ -16,12 +16,19 @@ from tarazu.classifiers.heads import Head
 
 
 class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """A classifier of sparse or dense rows, which keeps what it learns in a storable `head_`."""
+
     @abstractmethod
-    def _fit_head(self, rows: csr_array, membership: Floats) -> Head:
+    def check_settings(self) -> None:
+        """Raise InputError, with its name, for a setting that is out of range."""
+
+    @abstractmethod
+    def _fit_head(self, rows: csr_array, one_hot: Floats) -> Head:
         """Learn from `rows` (n, n_features) and their one-hot classes (n, K)."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._validate_params()
+        """Learn from `X` (n, n_features) and labels `y` (n,)."""
+        self.check_settings()
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -29,13 +36,15 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        return softmax(self._log_weights(X))
+        """Probabilities (n, K) for `X` (n, n_features), in the order of `classes_`."""
+        return softmax(self._logits(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """The most probable label (n,) for each row of `X` (n, n_features)."""
         likeliest = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likeliest]
 
-    def _log_weights(self, X: Any) -> Floats:
+    def _logits(self, X: Any) -> Floats:
         """Log-probabilities, up to a constant in each row."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)

@@ -1,19 +1,18 @@
 """Our one-vs-rest logistic regression, fitted by conjugate gradients."""
 
 import warnings
-from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval
 
 from tarazu.arrays import Floats
-from tarazu.calibration.conjugate import column_dots, solve_columns
+from tarazu.calibration.solvers import column_dots, conjugate_gradients
 from tarazu.classifiers.count_classifier import CountClassifier
 from tarazu.classifiers.heads import Linear
+from tarazu.validation import check_number, check_whole
 
 MAX_CONJUGATE_STEPS = 50
 MAX_HALVINGS = 30
@@ -35,7 +34,7 @@ def cost_and_gradient(
 
 
 class OneVsRestLogistic(CountClassifier):
-    """All classes advance together, by Newton steps that conjugate gradients solve.
+    """L2-penalised one-vs-rest logistic regression, by Newton-CG on all classes at once.
 
     Args:
         l2: λ, the weight of the penalty.
@@ -43,28 +42,27 @@ class OneVsRestLogistic(CountClassifier):
         tol: A class is done once no entry of its gradient exceeds this.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "l2": [Interval(Real, 0, None, closed="left")],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
-        "tol": [Interval(Real, 0, None, closed="neither")],
-    }
-
     def __init__(self, l2: float = 0.1, max_iter: int = 100, tol: float = 1e-5) -> None:
         self.l2 = l2
         self.max_iter = max_iter
         self.tol = tol
 
-    def _fit_head(self, rows: csr_array, membership: Floats) -> Linear:
+    def check_settings(self) -> None:
+        check_number("l2", self.l2, at_least=0)
+        check_whole("max_iter", self.max_iter)
+        check_number("tol", self.tol)
+
+    def _fit_head(self, rows: csr_array, one_hot: Floats) -> Linear:
         design = hstack([csr_array(np.ones((rows.shape[0], 1))), rows], format="csr")
-        theta = np.zeros((design.shape[1], membership.shape[1]))
-        cost, gradient = cost_and_gradient(theta, design, membership, self.l2)
+        theta = np.zeros((design.shape[1], one_hot.shape[1]))
+        cost, gradient = cost_and_gradient(theta, design, one_hot, self.l2)
         self.n_iter_ = 0
         while (active := np.abs(gradient).max(axis=0) > self.tol).any():
             if self.n_iter_ == self.max_iter:
                 warnings.warn("Not converged: raise max_iter.", ConvergenceWarning, stacklevel=3)
                 break
             self.n_iter_ += 1
-            start, targets = theta[:, active], membership[:, active]
+            start, targets = theta[:, active], one_hot[:, active]
             step = _newton_step(start, gradient[:, active], design, self.l2)
             for _ in range(MAX_HALVINGS):
                 new_cost, new_gradient = cost_and_gradient(start + step, design, targets, self.l2)
@@ -75,8 +73,8 @@ class OneVsRestLogistic(CountClassifier):
             cost[active], gradient[:, active] = new_cost, new_gradient
         return Linear(theta[1:], theta[0])
 
-    def _log_weights(self, X: Any) -> Floats:
-        return log_expit(super()._log_weights(X))
+    def _logits(self, X: Any) -> Floats:
+        return log_expit(super()._logits(X))
 
 
 def _newton_step(theta: Floats, gradient: Floats, design: csr_array, l2: float) -> Floats:
@@ -87,7 +85,7 @@ def _newton_step(theta: Floats, gradient: Floats, design: csr_array, l2: float) 
     def hessian(direction: Floats) -> Floats:
         return design.T @ (curvature * (design @ direction)) + l2 / rows * _without_bias(direction)
 
-    return solve_columns(hessian, -gradient, MAX_CONJUGATE_STEPS, tolerance=0.1)
+    return conjugate_gradients(hessian, -gradient, MAX_CONJUGATE_STEPS, tolerance=0.1)
 
 
 def _without_bias(theta: Floats) -> Floats:

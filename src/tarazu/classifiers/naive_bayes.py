@@ -1,17 +1,14 @@
 """Our multinomial naive Bayes."""
 
-from numbers import Real
-from typing import Any, ClassVar
-
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_non_negative
 
 from tarazu.arrays import Floats
 from tarazu.classifiers.count_classifier import CountClassifier
 from tarazu.classifiers.heads import Linear
+from tarazu.validation import check_number
 
 
 class NaiveBayes(CountClassifier):
@@ -20,17 +17,16 @@ class NaiveBayes(CountClassifier):
     It reads word counts. In the pipeline's, rare and unseen words share the unknown column.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "smoothing": [Interval(Real, 0, None, closed="neither")]
-    }
-
     def __init__(self, smoothing: float = 0.1) -> None:
         self.smoothing = smoothing
 
-    def _fit_head(self, rows: csr_array, membership: Floats) -> Linear:
+    def check_settings(self) -> None:
+        check_number("smoothing", self.smoothing)
+
+    def _fit_head(self, rows: csr_array, one_hot: Floats) -> Linear:
         check_non_negative(rows, "NaiveBayes")
-        counts = rows.T @ membership + self.smoothing
-        return Linear(np.log(counts / counts.sum(axis=0)), np.log(membership.mean(axis=0)))
+        counts = rows.T @ one_hot + self.smoothing
+        return Linear(np.log(counts / counts.sum(axis=0)), np.log(one_hot.mean(axis=0)))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

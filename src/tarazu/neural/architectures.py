@@ -14,6 +14,8 @@ _WORD_DROPOUT = 0.3  # the share of an article's words hidden in training
 
 
 class FeedForward(nn.Module):
+    """A multilayer perceptron with one hidden layer, over sparse rows."""
+
     def __init__(self, n_columns: int, hidden: int, dropout: float, n_classes: int) -> None:
         super().__init__()
         # A linear layer that reads sparse rows.
@@ -24,6 +26,7 @@ class FeedForward(nn.Module):
         self.output = nn.Linear(hidden, n_classes)
 
     def forward(self, columns: Tensor, offsets: Tensor, weights: Tensor) -> Tensor:
+        """Logits (n, K) for a CSR batch, as `CountInput.batch` gives it."""
         hidden = self.first(columns, offsets, self.dropout(weights)) + self.bias
         return self.output(self.dropout(hidden.relu()))
 
@@ -56,6 +59,7 @@ class SequenceNetwork(nn.Module):
         self.output = nn.Linear(2 * dimensions, n_classes)
 
     def forward(self, vectors: Tensor, entries: Tensor, mask: Tensor) -> Tensor:
+        """Logits (n, K) for a padded batch, as `SequenceInput.batch` gives it."""
         states = self.embeddings(vectors, entries, mask)
         for layer in self.layers:
             states, mask = layer(states, mask)
@@ -75,6 +79,7 @@ class TunedEmbeddings(nn.Module):
         self.scale = dimensions**0.5  # the layers' initial weights suit inputs of unit variance
 
     def forward(self, vectors: Tensor, entries: Tensor, mask: Tensor) -> Tensor:
+        """Fine-tuned embeddings (n, width, d), with word dropout in training."""
         untuned = len(self.changes) - 1
         changes = functional.embedding(entries.clamp(max=untuned), self.changes, untuned)
         kept = functional.dropout(mask.float(), _WORD_DROPOUT, self.training)
@@ -92,6 +97,7 @@ class Convolutions(nn.Module):
         self.stride = stride
 
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """States (n, width / stride, n_filters) and their mask, from states (n, width, d)."""
         # As an image one row high, the states keep their layout, which spares several copies.
         image = states[:, None].permute(0, 3, 1, 2)
         found = [each(image)[..., each.padding[1] :].permute(0, 2, 3, 1) for each in self.filters]
@@ -116,6 +122,7 @@ class Bidirectional(nn.Module):
         self.backwards = layer(dimensions, hidden, batch_first=True)
 
     def forward(self, states: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """States (n, width, 2 * hidden) and their mask, from states (n, width, d)."""
         steps = torch.arange(mask.shape[1], device=mask.device)
         mirror = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)[..., None]
         ahead, _ = self.forwards(states)

@@ -15,10 +15,10 @@ from tarazu.arrays import Floats, Ints, unit_rows
 from tarazu.errors import InputError
 from tarazu.installed import require
 from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
-from tarazu.neural.settings import check_at_least
 from tarazu.parallel import progress
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
+from tarazu.validation import check_choice, check_counts
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in the cache is faster
 _PASSAGES_PER_COUNT = 1024
@@ -45,12 +45,12 @@ class EncoderSettings:
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
-            raise ValueError(f"name must be a model's name or folder, not {self.name!r}")
-        if not isinstance(self.bfloat16, bool):
-            raise ValueError(f"bfloat16 must be true or false, not {self.bfloat16!r}")
-        check_at_least(self, passage_words=1, max_passages=1)
+            raise InputError(f"name must be a model's name or folder, not {self.name!r}.")
+        check_choice("bfloat16", self.bfloat16, True, False)
+        check_counts(self, "passage_words", "max_passages")
 
     def build(self) -> "SentenceEncoder":
+        """Find or download the encoder, check that it is data, and record its fingerprint."""
         require(self.extra)
         folder = locate(self.name)
         check_is_data(self.name, folder)
@@ -170,4 +170,4 @@ def _has_bfloat16(device: str) -> bool:
 
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return torch.cpu.get_capabilities().get("avx512_bf16", False)

@@ -1,42 +1,28 @@
-"""The networks as scikit-learn-style classifiers. Only `fit` imports PyTorch."""
+"""The networks' settings, as estimators that leave a `head_`. Only `fit` imports PyTorch."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from tarazu.arrays import Ints, Mask
+from tarazu.errors import InputError
 from tarazu.installed import require
-from tarazu.neural.inputs import CountInput, SequenceInput
-from tarazu.neural.network_head import NetworkHead
+from tarazu.neural.network_head import CountInput, NetworkHead, SequenceInput
 from tarazu.neural.word_vectors import WordSequences
-
-_COUNT = [Interval(Integral, 1, None, closed="left")]
-_CELL = [StrOptions({"lstm", "gru"})]
+from tarazu.validation import check_choice, check_counts, check_number, check_seed, check_whole
 
 type Design = tuple[CountInput | SequenceInput, str, dict[str, Any]]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(ClassifierMixin, BaseEstimator):
+class Network(BaseEstimator):
     """What the four share. docs/neural.md describes the settings."""
 
     extra: ClassVar[str] = "networks"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "dropout": [Interval(Real, 0, 1, closed="left")],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "weight_decay": [Interval(Real, 0, None, closed="left")],
-        "batch_size": _COUNT,
-        "max_epochs": _COUNT,
-        "patience": _COUNT,
-        "held_out_share": [Interval(Real, 0, 0.5, closed="right")],
-        "random_state": [Interval(Integral, 0, None, closed="left"), None],
-    }
 
     dropout: float = 0.5
     learning_rate: float = 0.002
@@ -47,15 +33,30 @@ class Network(ClassifierMixin, BaseEstimator):
     held_out_share: float = 0.1
     random_state: int | None = None
 
+    def check_settings(self) -> None:
+        """Raise InputError, with its name, for a setting that is out of range."""
+        check_number("dropout", self.dropout, at_least=0, below=1)
+        check_number("learning_rate", self.learning_rate)
+        check_number("weight_decay", self.weight_decay, at_least=0)
+        check_counts(self, "batch_size", "max_epochs", "patience")
+        check_number("held_out_share", self.held_out_share)
+        if self.held_out_share > 0.5:
+            raise InputError(f"held_out_share must be 0.5 or less, not {self.held_out_share}.")
+        check_seed(self.random_state)
+
     def fit(self, rows: Any, y: Ints, groups: Ints | None = None) -> Self:
-        self._validate_params()
+        """Learn `head_` from `rows` and class codes `y` (n,), with early stopping.
+
+        Rows of one of `groups` (n,) are held out together. `loss_curve_` has each epoch's losses.
+        """
+        self.check_settings()
         require(self.extra)
         from tarazu.neural.training import Schedule, train
 
         reader, architecture, arguments = self._design(rows)
         arguments |= {"dropout": self.dropout, "n_classes": int(y.max()) + 1}
         seed = self.random_state or 0
-        held_out = carve(y, groups, self.held_out_share, seed)
+        held_out = early_stopping_rows(y, groups, self.held_out_share, seed)
         schedule = Schedule(
             self.learning_rate,
             self.weight_decay,
@@ -78,9 +79,11 @@ class Network(ClassifierMixin, BaseEstimator):
 class MLP(Network):
     """One hidden layer on a sparse bag of words, best weighted by TF-IDF."""
 
-    _parameter_constraints: ClassVar = Network._parameter_constraints | {"hidden": _COUNT}
-
     hidden: int = 128
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_counts(self, "hidden")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -96,13 +99,14 @@ class SequenceClassifier(Network):
     """A network that reads word vectors in order."""
 
     reads: ClassVar[str] = "vectors"
-    _parameter_constraints: ClassVar = Network._parameter_constraints | {
-        "max_tokens": _COUNT,
-        "tuned_words": [Interval(Integral, 0, None, closed="left")],
-    }
 
     max_tokens: int = 128
     tuned_words: int = 10_000
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_counts(self, "max_tokens")
+        check_whole("tuned_words", self.tuned_words, at_least=0)
 
     def _design(self, rows: WordSequences) -> Design:
         tuned = min(self.tuned_words, int(rows.entries[rows.ids].max(initial=0)))
@@ -117,13 +121,12 @@ class SequenceClassifier(Network):
 class CNN(SequenceClassifier):
     """Convolutions of every width from 1 to `max_width` (Kim, 2014)."""
 
-    _parameter_constraints: ClassVar = SequenceClassifier._parameter_constraints | {
-        "max_width": _COUNT,
-        "filters": _COUNT,
-    }
-
     max_width: int = 3
     filters: int = 64
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_counts(self, "max_width", "filters")
 
     def _layers(self) -> dict[str, Any]:
         return {"widths": list(range(1, self.max_width + 1)), "filters": self.filters}
@@ -133,13 +136,13 @@ class CNN(SequenceClassifier):
 class RNN(SequenceClassifier):
     """A bidirectional LSTM or GRU."""
 
-    _parameter_constraints: ClassVar = SequenceClassifier._parameter_constraints | {
-        "hidden": _COUNT,
-        "cell": _CELL,
-    }
-
     hidden: int = 64
     cell: str = "lstm"
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_counts(self, "hidden")
+        check_choice("cell", self.cell, "lstm", "gru")
 
     def _layers(self) -> dict[str, Any]:
         return {"hidden": self.hidden, "cell": self.cell}
@@ -149,18 +152,18 @@ class RNN(SequenceClassifier):
 class CNNRNN(CNN, RNN):
     """Convolutions, shortened `stride` times by pooling, feeding the recurrent layer."""
 
-    _parameter_constraints: ClassVar = (
-        CNN._parameter_constraints | RNN._parameter_constraints | {"stride": _COUNT}
-    )
-
     stride: int = 4
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_counts(self, "stride")
 
     def _layers(self) -> dict[str, Any]:
         return CNN._layers(self) | RNN._layers(self) | {"stride": self.stride}
 
 
-def carve(y: Ints, groups: Ints | None, share: float, seed: int) -> Mask:
-    """Mark up to `share` of each class as held out, in whole near-duplicate groups.
+def early_stopping_rows(y: Ints, groups: Ints | None, share: float, seed: int) -> Mask:
+    """A mask (n,) of up to `share` of each class, in whole near-duplicate groups.
 
     Rounding down leaves a small class wholly in training.
     """

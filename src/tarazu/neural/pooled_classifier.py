@@ -1,22 +1,21 @@
 """Logistic regression on pooled word vectors."""
 
 import warnings
-from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval
 
 from tarazu.arrays import Ints
 from tarazu.classifiers.export import linear_head
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
 from tarazu.neural.word_vectors import WordSequences
+from tarazu.validation import check_number
 
 _MAX_ITERATIONS = 1000
 
 
-class PooledVectors(ClassifierMixin, BaseEstimator):
+class PooledVectors(BaseEstimator):
     """Weigh an article's word vectors by what they say of its class, and classify their mean.
 
     `alpha` is the L2 penalty, as in scikit-learn's LogisticRegression.
@@ -24,17 +23,19 @@ class PooledVectors(ClassifierMixin, BaseEstimator):
 
     extra: ClassVar[str] = "vectors"
     reads: ClassVar[str] = "vectors"
-    _parameter_constraints: ClassVar[dict[str, Any]] = {
-        "alpha": [Interval(Real, 0, None, closed="neither")]
-    }
 
     def __init__(self, alpha: float = 0.3) -> None:
         self.alpha = alpha
 
+    def check_settings(self) -> None:
+        """Raise InputError, with its name, for a setting that is out of range."""
+        check_number("alpha", self.alpha)
+
     def fit(self, rows: WordSequences, y: Ints) -> Self:
+        """Learn `head_` from `rows` and class codes `y` (n,)."""
         from sklearn.linear_model import LogisticRegression
 
-        self._validate_params()
+        self.check_settings()
         word_weights = fit_word_weights(rows, y)
         linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
         with warnings.catch_warnings():

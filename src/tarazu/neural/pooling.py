@@ -9,7 +9,7 @@ from tarazu.arrays import Floats, Ints, unit_rows
 from tarazu.neural.word_vectors import WordSequences
 
 _PRIOR_ROWS = 5  # imaginary rows in the corpus's class shares, which temper a rare word's
-_LEAST_WEIGHT = 0.02
+_MIN_WEIGHT = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,22 +27,26 @@ class PooledHead:
     bias: Floats
 
     def scores(self, rows: WordSequences) -> Floats:
+        """Logits (n_articles, n_classes)."""
         return pool(rows, self.word_weights) @ self.weights + self.bias
 
 
 def fit_word_weights(rows: WordSequences, y: Ints) -> Floats:
-    """How much each vocabulary entry says of the class. One not in `rows` counts as seen once."""
+    """A weight for each vocabulary entry: how much it says of the class codes `y` (n,).
+
+    The last weight serves words that `rows` lack, which count as seen once.
+    """
     classes = np.eye(y.max() + 1)
     shares = np.bincount(y) / len(y)
-    rows_with = _counts(rows).sign().T @ classes[y]
-    used = np.flatnonzero(rows_with.any(1))
+    df = _counts(rows).sign().T @ classes[y]
+    used = np.flatnonzero(df.any(1))
     entries = rows.entries[used]
     size = entries.max(initial=-1) + 2
     # Words made from subwords share an entry, which takes their mean.
-    sums = np.bincount(entries, _divergence(rows_with[used], shares), size)
+    sums = np.bincount(entries, _kl_divergence(df[used], shares), size)
     words = np.bincount(entries, minlength=size)
-    weights = np.where(words, sums / words.clip(1), shares @ _divergence(classes, shares))
-    return (weights + _LEAST_WEIGHT).astype(np.float32)
+    weights = np.where(words, sums / words.clip(1), shares @ _kl_divergence(classes, shares))
+    return (weights + _MIN_WEIGHT).astype(np.float32)
 
 
 def pool(rows: WordSequences, word_weights: Floats) -> Floats:
@@ -52,9 +56,9 @@ def pool(rows: WordSequences, word_weights: Floats) -> Floats:
     return unit_rows((uses @ rows.vectors).astype(np.float64))
 
 
-def _divergence(rows_with: Floats, shares: Floats) -> Floats:
+def _kl_divergence(df: Floats, shares: Floats) -> Floats:
     """Kullback-Leibler, of the class shares among each word's rows from the corpus's `shares`."""
-    own = (rows_with + _PRIOR_ROWS * shares) / (rows_with.sum(1, keepdims=True) + _PRIOR_ROWS)
+    own = (df + _PRIOR_ROWS * shares) / (df.sum(1, keepdims=True) + _PRIOR_ROWS)
     return (own * np.log(own / shares)).sum(1)
 
 

@@ -13,18 +13,20 @@ from torch.nn import functional
 from tarazu.arrays import Floats, Ints, Mask
 from tarazu.errors import InputError
 from tarazu.neural.architectures import ARCHITECTURES
-from tarazu.neural.inputs import Batch, CountInput, SequenceInput, by_length
+from tarazu.neural.network_head import Batch, CountInput, SequenceInput, by_length
 from tarazu.parallel import progress
 
 type Input = CountInput | SequenceInput
 
 _DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _BATCHES_PER_SORT = 16  # sorting all rows at once would give the same batches in every epoch
-_LEAST_GAIN = 0.01  # the share by which the held-out loss must fall to count as progress
+_MIN_IMPROVEMENT = 0.01  # the share by which the held-out loss must fall to count as progress
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The optimiser's and early stopping's settings. docs/neural.md describes them."""
+
     learning_rate: float
     weight_decay: float
     batch_size: int
@@ -35,6 +37,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Trained:
+    """The best epoch's parameters, each epoch's losses, and whether training stopped early."""
+
     weights: dict[str, Floats]
     loss_curve: list[dict[str, Any]]
     converged: bool
@@ -52,7 +56,9 @@ def train(
     """Train with AdamW until the held-out loss stops falling, and keep the best epoch's weights."""
     rng = np.random.default_rng(schedule.seed)
     lengths, labels = reader.lengths(rows), torch.tensor(y, dtype=torch.int64, device=_DEVICE)
-    fitted, watched = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    training, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+    if not len(validation):  # a corpus too small to spare any rows
+        validation = training
     curve: list[dict[str, Any]] = []
     with _one_thread(), torch.random.fork_rng():
         torch.manual_seed(schedule.seed)
@@ -67,7 +73,7 @@ def train(
         for epoch in progress(range(1, schedule.max_epochs + 1), "Epochs"):
             network.train()
             total = 0.0
-            for chosen in _shuffled_batches(fitted, lengths, schedule.batch_size, rng):
+            for chosen in _shuffled_batches(training, lengths, schedule.batch_size, rng):
                 scores = network(*_tensors(reader.batch(rows, chosen)))
                 loss = functional.cross_entropy(scores, labels[chosen], reduction="sum")
                 optimizer.zero_grad()
@@ -75,19 +81,17 @@ def train(
                 nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimizer.step()
                 total += loss.item()
-            # A corpus too small to spare any rows is watched on those it has.
-            watch = watched if len(watched) else fitted
-            loss = _log_loss(score(network, reader, rows, watch), y[watch])
+            loss = _log_loss(score(network, reader, rows, validation), y[validation])
             if not np.isfinite(loss):
                 raise InputError(f"Training diverged in epoch {epoch}. Lower learning_rate.")
             curve.append(
                 {
                     "epoch": epoch,
-                    "training_loss": round(total / len(fitted), 4),
+                    "training_loss": round(total / len(training), 4),
                     "held_out_loss": round(loss, 4),
                 }
             )
-            stalled = 0 if loss < best * (1 - _LEAST_GAIN) else stalled + 1
+            stalled = 0 if loss < best * (1 - _MIN_IMPROVEMENT) else stalled + 1
             if loss < best:
                 best, best_weights = loss, _arrays(network)
             if stalled == schedule.patience:
@@ -107,6 +111,7 @@ def score(network: nn.Module, reader: Input, rows: Any, chosen: Ints) -> Floats:
 
 
 def restore(architecture: str, arguments: dict[str, Any], weights: dict[str, Floats]) -> nn.Module:
+    """The network `ARCHITECTURES[architecture](**arguments)`, with `weights` as its parameters."""
     try:
         with torch.device("meta"):  # allocates nothing, and draws no random numbers
             network = ARCHITECTURES[architecture](**arguments)

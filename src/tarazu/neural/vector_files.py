@@ -1,6 +1,9 @@
 """Reading a user's word vectors: word2vec text or binary, or a Facebook fastText model."""
 
+import errno
+import shutil
 import struct
+import tempfile
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -10,8 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.errors import InputError
-from tarazu.neural.subwords import Subwords
-from tarazu.neural.word_vectors import WordVectors, lookup_keys
+from tarazu.neural.word_vectors import Subwords, WordVectors, lookup_keys
 from tarazu.text.clean import split_words
 from tarazu.text.documents import Documents
 
@@ -46,7 +48,6 @@ def read_vectors(path: Path, documents: Documents, max_words: int) -> WordVector
 def _load(path: Path) -> Any:
     from gensim import utils
     from gensim.models import KeyedVectors
-    from gensim.models.fasttext import load_facebook_vectors
 
     if not path.is_file():
         raise InputError(f"{path}: no such file. Correct `source` in conf/features.")
@@ -55,13 +56,18 @@ def _load(path: Path) -> Any:
         with utils.open(name, "rb") as file:
             magic = file.read(len(_FASTTEXT_MAGIC))
         if magic == _FASTTEXT_MAGIC:
-            return load_facebook_vectors(name)
+            return _load_fasttext(name)
         if not magic.startswith(_PICKLE_MAGIC):
             # The original word2vec tool cuts long words in the middle of a character.
             return KeyedVectors.load_word2vec_format(
                 name, binary=".bin" in path.suffixes, unicode_errors="replace"
             )
     except (*_DAMAGE, NotImplementedError) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise InputError(
+                f"{path}: there is no room to unpack it in {tempfile.gettempdir()}. Unpack it"
+                " yourself, or set TMPDIR to a larger disk."
+            ) from error
         raise InputError(
             f"{path}: cannot be read as word vectors ({str(error)[:200]}). Give a whole word2vec"
             " file, whose first line is its numbers of words and dimensions (.vec for text, .bin"
@@ -71,6 +77,21 @@ def _load(path: Path) -> Any:
         f"{path}: a pickle, which can run code when opened. If you trust it, load it with gensim"
         " and export it with save_word2vec_format()."
     )
+
+
+def _load_fasttext(name: str) -> Any:
+    from gensim import utils
+    from gensim.models.fasttext import load_facebook_vectors
+
+    with Path(name).open("rb") as file:
+        if file.read(len(_FASTTEXT_MAGIC)) == _FASTTEXT_MAGIC:
+            return load_facebook_vectors(name)
+    # gensim would read the matrices from the compressed bytes, behind smart_open's back.
+    with tempfile.TemporaryDirectory() as folder, utils.open(name, "rb") as packed:
+        unpacked = Path(folder, "vectors.bin")
+        with unpacked.open("wb") as file:
+            shutil.copyfileobj(packed, file)
+        return load_facebook_vectors(str(unpacked))
 
 
 def _places_by_spelling(file_words: list[str | None]) -> dict[str, int]:

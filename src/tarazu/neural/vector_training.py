@@ -9,13 +9,12 @@ import numpy as np
 
 from tarazu.errors import InputError
 from tarazu.installed import require
-from tarazu.neural.settings import check_at_least
-from tarazu.neural.subwords import Subwords
 from tarazu.neural.vector_files import read_vectors
-from tarazu.neural.word_vectors import WordVectors
+from tarazu.neural.word_vectors import Subwords, WordVectors
 from tarazu.parallel import progress
 from tarazu.ragged import select
 from tarazu.text.documents import Documents
+from tarazu.validation import check_choice, check_counts, check_whole
 
 _LONGEST_SENTENCE = 10_000  # gensim silently drops the rest
 _RATES = 0.05, 0.0001  # the learning rate falls from the first to the second
@@ -47,12 +46,13 @@ class Word2Vec:
     max_words: int = 100_000
 
     def __post_init__(self) -> None:
-        check_at_least(self, dimensions=2, window=1, min_count=1)
-        check_at_least(self, min_epochs=1, max_epochs=1, token_budget=1, max_words=1)
-        if not isinstance(self.skip_gram, bool):
-            raise ValueError(f"skip_gram must be true or false, not {self.skip_gram!r}")
+        check_whole("dimensions", self.dimensions, at_least=2)
+        check_counts(self, "window", "min_count", "min_epochs", "max_epochs")
+        check_counts(self, "token_budget", "max_words")
+        check_choice("skip_gram", self.skip_gram, True, False)
 
     def train(self, documents: Documents, seed: int) -> WordVectors:
+        """Vectors trained on the terms of `documents`. One `seed` gives the same bytes."""
         require(self.extra)
         sentences = _sentences(documents)
         if not sentences:
@@ -119,7 +119,8 @@ class FastText(Word2Vec):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_at_least(self, min_n=1, max_n=self.min_n, buckets=1)
+        check_counts(self, "min_n", "buckets")
+        check_whole("max_n", self.max_n, at_least=self.min_n)
 
     def _model(self, **arguments: Any) -> Any:
         from gensim import models

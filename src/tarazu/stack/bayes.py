@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.parallel import run_jobs
-from tarazu.stack.features import Factors
+from tarazu.stack.features import FactoredMatrix
 from tarazu.stack.labels import FoldedLabels
 
 # Added to every total, in units of one feature of one article.
-OWN_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
+MULTINOMIAL_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,32 +30,33 @@ class Bayes:
     means: Floats
 
     @classmethod
-    def fit(cls, features: Factors, labels: FoldedLabels) -> tuple[Self, Floats]:
-        """Also return held-out scores, laid out as `scores` gives them."""
+    def fit(cls, features: FactoredMatrix, labels: FoldedLabels) -> tuple[Self, Floats]:
+        """The fitted model, and its out-of-fold scores (n, 2K), laid out as `scores` gives them."""
         unit = _typical_value(features)
         work = partial(_score_fold, features, labels, unit)
-        held_out = np.empty((len(labels.y), 2 * labels.classes), np.float32)
+        held_out = np.empty((len(labels.y), 2 * labels.n_classes), np.float32)
         for fold, scores in enumerate(run_jobs(work, range(FOLDS), "Fitting naive Bayes")):
             held_out[labels.folds == fold] = scores
-        totals = features.sums(labels.targets() / unit)
+        totals = features.transposed_dot(labels.targets() / unit)
         return cls(csr_array(totals), _means(totals)), held_out
 
-    def scores(self, features: Factors, places: Ints) -> Floats:
-        """(n, 2K): multinomial scores, then complement scores."""
-        return features.times(_weights(self.totals[places].toarray(), self.means))
+    def scores(self, features: FactoredMatrix, places: Ints) -> Floats:
+        """(n, 2K) multinomial, then complement scores. `places` are the features' table rows."""
+        return features.dot(_weights(self.totals[places].toarray(), self.means))
 
 
-def _score_fold(features: Factors, labels: FoldedLabels, unit: float, fold: int) -> Floats:
-    totals = features.sums(labels.targets(without_fold=fold) / unit)
+def _score_fold(features: FactoredMatrix, labels: FoldedLabels, unit: float, fold: int) -> Floats:
+    totals = features.transposed_dot(labels.targets(without_fold=fold) / unit)
     held_out = features._replace(rows=features.rows[labels.folds == fold])
-    return held_out.times(_weights(totals, _means(totals)))
+    return held_out.dot(_weights(totals, _means(totals)))
 
 
 def _weights(totals: Floats, means: Floats) -> Floats:
     overall = np.einsum("fk->f", totals)[:, None]
-    own = (totals + OWN_SMOOTHING) / (means + OWN_SMOOTHING)
-    rest = (means.sum() - means + COMPLEMENT_SMOOTHING) / (overall - totals + COMPLEMENT_SMOOTHING)
-    weights = np.log(np.hstack([own, rest]))
+    multinomial = (totals + MULTINOMIAL_SMOOTHING) / (means + MULTINOMIAL_SMOOTHING)
+    others = overall - totals + COMPLEMENT_SMOOTHING
+    complement = (means.sum() - means + COMPLEMENT_SMOOTHING) / others
+    weights = np.log(np.hstack([multinomial, complement]))
     # A feature that no training row has would only vote for the smallest class.
     weights *= overall > 0
     return weights
@@ -65,9 +66,9 @@ def _means(totals: Floats) -> Floats:
     return (totals.sum(axis=0, dtype=float) / max(len(totals), 1)).astype(np.float32)
 
 
-def _typical_value(features: Factors) -> float:
+def _typical_value(features: FactoredMatrix) -> float:
     """The mean of the products of a row's entry and one of that unit's parts."""
     rows, parts = features
     count = int(np.diff(parts.indptr)[rows.indices].sum())
-    total = features.times(np.ones(parts.shape[1], np.float32)).sum(dtype=float)
+    total = features.dot(np.ones(parts.shape[1], np.float32)).sum(dtype=float)
     return float(total) / count if count else 1.0

@@ -1,4 +1,4 @@
-"""From the views' opinions to calibrated log-probabilities: a weighted sum, then matrix scaling."""
+"""Stacking: the views' scores in a weighted sum, then matrix scaling, give log-probabilities."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +12,8 @@ from tarazu.calibration.matrix import fit_matrix
 from tarazu.calibration.softmax import fit_term_weights
 from tarazu.parallel import run_jobs
 from tarazu.stack.labels import FoldedLabels
-from tarazu.stack.views import Opinions
+from tarazu.stack.views import View, ViewScores
+from tarazu.text.documents import Documents
 
 # Each term of the sum, with the mean and standard deviation of its weight's normal prior. A few
 # hundred rows outweigh the prior, and a handful of rows fall back on it.
@@ -28,14 +29,20 @@ PRIORS = {
     "log neighbours": (0.5, 0.5),
 }
 # Added before a logarithm: an estimated probability this small is mostly noise.
-FLOOR = 0.03
+LOG_OFFSET = 0.03
 # Rows times classes that fit the blend. More would cost memory and change nothing.
-MOST_CELLS = 2_000_000
+MAX_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """A weight for each term of PRIORS that the views can give, and a K×K map with a bias."""
+    """The meta-learner.
+
+    Attributes:
+        class_shares: (K,) the smoothed class priors.
+        weights: The weight of each term of PRIORS that the views can give.
+        matrix, bias: (K, K) and (K,), the matrix scaling of the weighted sum.
+    """
 
     class_shares: Floats
     weights: dict[str, float]
@@ -43,43 +50,44 @@ class Blend:
     bias: Floats
 
     @classmethod
-    def fit(cls, opinions: Opinions, labels: FoldedLabels) -> tuple[Self, Floats]:
-        """Also return each row's probabilities from a blend that was fitted without its fold."""
-        work = partial(cls._fit_without, opinions, labels)
+    def fit(cls, view_scores: ViewScores, labels: FoldedLabels) -> tuple[Self, Floats]:
+        """Fit to out-of-sample scores. Also return out-of-fold probabilities (n, K)."""
+        work = partial(cls._fit_without, view_scores, labels)
         *by_fold, whole = run_jobs(work, range(FOLDS + 1), "Blending views")
-        held_out = np.empty((len(labels.y), labels.classes))
+        held_out = np.empty((len(labels.y), labels.n_classes))
         for fold, blend in enumerate(by_fold):
             rows = np.flatnonzero(labels.folds == fold)
-            held_out[rows] = np.exp(blend.log_probabilities(_take(opinions, rows)))
+            held_out[rows] = np.exp(blend.log_probabilities(_take(view_scores, rows)))
         return whole, held_out
 
-    def log_probabilities(self, opinions: Opinions) -> Floats:
+    def log_probabilities(self, view_scores: ViewScores) -> Floats:
+        """Calibrated log-probabilities (n, K) from the views' scores."""
         logits = np.sum(
-            [w * _term(name, opinions, self.class_shares) for name, w in self.weights.items()], 0
+            [w * _term(name, view_scores, self.class_shares) for name, w in self.weights.items()], 0
         )
         # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
         logits = np.einsum("nj,jk->nk", logits, self.matrix) + self.bias
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
     @classmethod
-    def _fit_without(cls, opinions: Opinions, labels: FoldedLabels, fold: int) -> Self:
+    def _fit_without(cls, view_scores: ViewScores, labels: FoldedLabels, fold: int) -> Self:
         targets = labels.targets(without_fold=fold)
         sizes = 1 + targets.sum(axis=0, dtype=float)
         shares = sizes / sizes.sum()
-        names = [name for name in PRIORS if _source(name) in opinions]
-        weights, spreads = np.array([PRIORS[name] for name in names]).T
+        names = [name for name in PRIORS if _source(name) in view_scores]
+        weights, deviations = np.array([PRIORS[name] for name in names]).T
 
-        rows = labels.witnesses()
-        rows = labels.sample(rows[labels.folds[rows] != fold], MOST_CELLS // labels.classes)
+        rows = labels.calibration_rows()
+        rows = labels.sample(rows[labels.folds[rows] != fold], MAX_CELLS // labels.n_classes)
         # With little or no evidence that the views are right, expect half as much of them.
         weights *= (len(rows) + 10) / (len(rows) + 20)
         if len(rows):
-            opinions = _take(opinions, rows)
-            terms = np.stack([_term(name, opinions, shares) for name in names])
-            weights = fit_term_weights(terms, targets[rows], weights, spreads**-2.0)
+            view_scores = _take(view_scores, rows)
+            terms = np.stack([_term(name, view_scores, shares) for name in names])
+            weights = fit_term_weights(terms, targets[rows], weights, deviations**-2.0)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
         else:
-            matrix, bias = np.eye(labels.classes), np.zeros(labels.classes)
+            matrix, bias = np.eye(labels.n_classes), np.zeros(labels.n_classes)
         return cls(shares, dict(zip(names, weights.tolist(), strict=True)), matrix, bias)
 
 
@@ -87,18 +95,33 @@ def _source(term: str) -> str:
     return "words" if term == "class size" else term.removeprefix("log ")
 
 
-def _term(name: str, opinions: Opinions, class_shares: Floats) -> Floats:
+def _term(name: str, view_scores: ViewScores, class_shares: Floats) -> Floats:
     """One (n, K) term of the sum, with rows centred on zero."""
-    scores = opinions[_source(name)].astype(float)
+    scores = view_scores[_source(name)].astype(float)
     if name == "class size":
         # Ridge scores sum to about 1 on familiar text and to 0 on unknown text. This corrects
         # their pull towards large classes, so it fades when they do.
         scores = scores.sum(axis=1, keepdims=True) * np.log(class_shares)
     elif name.startswith("log "):
         # These scores estimate probabilities, and a softmax wants their logarithms.
-        scores = np.log(scores.clip(min=0) + FLOOR * np.sqrt(class_shares * len(class_shares)))
+        scores = np.log(scores.clip(min=0) + LOG_OFFSET * np.sqrt(class_shares * len(class_shares)))
     return scores - scores.mean(axis=1, keepdims=True)
 
 
-def _take(opinions: Opinions, rows: Ints) -> Opinions:
-    return {name: scores[rows] for name, scores in opinions.items()}
+def _take(view_scores: ViewScores, rows: Ints) -> ViewScores:
+    return {name: scores[rows] for name, scores in view_scores.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class StackHead:
+    """What a fitted stack keeps: all that scoring needs, and none of the training text."""
+
+    views: tuple[View, ...]
+    blend: Blend
+
+    def scores(self, documents: Documents) -> Floats:
+        """(n, K) calibrated log-probabilities, whichever fields the documents have."""
+        view_scores: ViewScores = {}
+        for view in self.views:
+            view_scores |= view.scores(documents)
+        return self.blend.log_probabilities(view_scores)

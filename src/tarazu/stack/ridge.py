@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from tarazu.arrays import Floats
-from tarazu.calibration.conjugate import solve_columns
 from tarazu.calibration.cross_fit import FOLDS
+from tarazu.calibration.solvers import conjugate_gradients
 from tarazu.parallel import run_jobs
-from tarazu.stack.features import Factors
+from tarazu.stack.features import FactoredMatrix
 from tarazu.stack.labels import FoldedLabels
 
 # The closed form is cubic in rows. Past this many, conjugate gradients are quicker.
@@ -19,14 +19,14 @@ STEPS = 12
 JOB_COLUMNS = 16
 
 
-class Kernel:
+class GramMatrix:
     """The articles' dot products, `X @ X.T`, as an operator.
 
     Most features belong to one word alone and so fold into a diagonal. Both matrices are kept
     by column, which leaves the scattered reads on the short side, in cache.
     """
 
-    def __init__(self, features: Factors) -> None:
+    def __init__(self, features: FactoredMatrix) -> None:
         units = np.flatnonzero(np.diff(features.parts.indptr))
         parts = features.parts[units].tocsc()
         is_shared = np.diff(parts.indptr) > 1
@@ -34,7 +34,8 @@ class Kernel:
         self.shared = parts[:, is_shared]
         self.private = parts[:, ~is_shared].power(2).sum(axis=1)[:, None]
 
-    def times(self, columns: Floats) -> Floats:
+    def dot(self, columns: Floats) -> Floats:
+        """`X @ X.T @ columns`, for `columns` (n, m)."""
         by_unit = self.rows.T @ columns
         overlaps = self.shared @ (self.shared.T @ by_unit)
         by_unit *= self.private
@@ -42,14 +43,18 @@ class Kernel:
         return self.rows @ by_unit
 
 
-def fit_ridge(features: Factors, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
+def fit_ridge(
+    features: FactoredMatrix, labels: FoldedLabels, penalty: float
+) -> tuple[Floats, Floats]:
     """Return the weights (n_features, K) and the held-out scores (n, K)."""
-    solve = solve_exactly if len(labels.y) <= EXACT_ROWS else solve_by_folds
-    dual, held_out = solve(Kernel(features), labels, penalty)
-    return features.sums(dual), held_out
+    solve = solve_leave_group_out if len(labels.y) <= EXACT_ROWS else solve_k_fold
+    dual, held_out = solve(GramMatrix(features), labels, penalty)
+    return features.transposed_dot(dual), held_out
 
 
-def solve_exactly(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
+def solve_leave_group_out(
+    kernel: GramMatrix, labels: FoldedLabels, penalty: float
+) -> tuple[Floats, Floats]:
     """Dual coefficients, and each row's scores from a fit on all the other groups.
 
     With H the inverse of the penalised kernel and a = H Y, leaving out a group g gives the
@@ -57,7 +62,7 @@ def solve_exactly(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple
     """
     identity = np.eye(len(labels.y), dtype=np.float32)
     blocks = np.hsplit(identity, range(2 * JOB_COLUMNS, len(identity), 2 * JOB_COLUMNS))
-    products = np.hstack(run_jobs(kernel.times, blocks, "Comparing articles"), dtype=float)
+    products = np.hstack(run_jobs(kernel.dot, blocks, "Comparing articles"), dtype=float)
     inverse = np.linalg.inv(products + penalty * identity)
     targets = labels.targets()
     dual = inverse @ targets
@@ -68,26 +73,26 @@ def solve_exactly(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple
     return dual.astype(np.float32), (targets - residuals).astype(np.float32)
 
 
-def solve_by_folds(kernel: Kernel, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
+def solve_k_fold(kernel: GramMatrix, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
     """Dual coefficients, and each row's scores from a fit on the other folds.
 
     Each class of each fold, and of the whole, is one column of a single batch of systems.
     """
-    width = (FOLDS + 1) * labels.classes
+    width = (FOLDS + 1) * labels.n_classes
     work = partial(_solve_job, kernel, labels, penalty)
     solved = run_jobs(work, range(0, width, JOB_COLUMNS), "Fitting ridge regression")
-    results = np.hstack(solved)[:, :width].reshape(len(labels.y), FOLDS + 1, labels.classes)
+    results = np.hstack(solved)[:, :width].reshape(len(labels.y), FOLDS + 1, labels.n_classes)
     return results[:, FOLDS], results[np.arange(len(labels.y)), labels.folds]
 
 
-def _solve_job(kernel: Kernel, labels: FoldedLabels, penalty: float, first: int) -> Floats:
+def _solve_job(kernel: GramMatrix, labels: FoldedLabels, penalty: float, first: int) -> Floats:
     """By conjugate gradients: dual coefficients at a column's training rows, scores at the rest."""
-    folds, classes = np.divmod(first + np.arange(JOB_COLUMNS), labels.classes)
+    folds, classes = np.divmod(first + np.arange(JOB_COLUMNS), labels.n_classes)
     trains = labels.folds[:, None] != folds
     targets = (trains & (labels.y[:, None] == classes)).astype(np.float32)
 
     def penalised(columns: Floats) -> Floats:
-        return trains * kernel.times(columns) + np.float32(penalty) * columns
+        return trains * kernel.dot(columns) + np.float32(penalty) * columns
 
-    dual = solve_columns(penalised, targets, STEPS, tolerance=1e-7)
-    return np.where(trains, dual, kernel.times(dual))
+    dual = conjugate_gradients(penalised, targets, STEPS, tolerance=1e-7)
+    return np.where(trains, dual, kernel.dot(dual))

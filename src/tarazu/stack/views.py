@@ -1,6 +1,7 @@
-"""The ways of looking at an article. Each gives named opinions: (n, K) scores on any scale.
+"""The stack's base learners. Each reads one view of an article, and gives named scores.
 
-A view's `fit` returns it with its opinions of the training rows, all out of sample.
+Scores are (n, K), on any scale. `fit` takes the training rows, a multiplier of the ridge penalty
+and, for text, the most features to keep. It returns the view and its out-of-sample scores.
 """
 
 from dataclasses import dataclass
@@ -13,13 +14,13 @@ from tarazu.arrays import Floats, unit_rows
 from tarazu.errors import InputError
 from tarazu.stack.bags import bag_of_pairs, bag_of_words
 from tarazu.stack.bayes import Bayes
-from tarazu.stack.features import Factors, Vocabulary
+from tarazu.stack.features import FactoredMatrix, Vocabulary
 from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.neighbours import Neighbours
 from tarazu.stack.ridge import fit_ridge
 from tarazu.text.documents import Documents
 
-type Opinions = dict[str, Floats]
+type ViewScores = dict[str, Floats]
 
 # Multiples of the stack's regularization. The more that rows overlap, the more they need.
 WORD_PENALTY, PAIR_PENALTY, EMBEDDING_PENALTY = 1.5, 0.3, 5.0
@@ -36,21 +37,23 @@ class WordView:
     @classmethod
     def fit(
         cls, documents: Documents, labels: FoldedLabels, regularization: float, limit: int
-    ) -> tuple[Self, Opinions]:
+    ) -> tuple[Self, ViewScores]:
+        """The view fitted to the training rows, and its out-of-sample scores."""
         vocabulary, features = Vocabulary.fit(bag_of_words(documents), limit)
         ridge, by_ridge = fit_ridge(features, labels, WORD_PENALTY * regularization)
         bayes, by_bayes = Bayes.fit(features, labels)
         return cls(vocabulary, ridge.astype(np.float16), bayes), cls._named(by_ridge, by_bayes)
 
-    def opinions(self, documents: Documents) -> Opinions:
+    def scores(self, documents: Documents) -> ViewScores:
+        """Scores (n, K) named "words", "bayes" and "complement"."""
         features, places = self.vocabulary.transform(bag_of_words(documents))
-        by_ridge = features.times(self.ridge[places].astype(np.float32))
+        by_ridge = features.dot(self.ridge[places].astype(np.float32))
         return self._named(by_ridge, self.bayes.scores(features, places))
 
     @staticmethod
-    def _named(by_ridge: Floats, by_bayes: Floats) -> Opinions:
-        own, complement = np.hsplit(by_bayes, 2)
-        return {"words": by_ridge, "bayes": own, "complement": complement}
+    def _named(by_ridge: Floats, by_bayes: Floats) -> ViewScores:
+        multinomial, complement = np.hsplit(by_bayes, 2)
+        return {"words": by_ridge, "bayes": multinomial, "complement": complement}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +66,16 @@ class PairView:
     @classmethod
     def fit(
         cls, documents: Documents, labels: FoldedLabels, regularization: float, limit: int
-    ) -> tuple[Self, Opinions]:
+    ) -> tuple[Self, ViewScores]:
+        """The view fitted to the training rows, and its out-of-sample scores."""
         vocabulary, features = Vocabulary.fit(bag_of_pairs(documents), limit)
         ridge, held_out = fit_ridge(features, labels, PAIR_PENALTY * regularization)
         return cls(vocabulary, ridge.astype(np.float16)), {"pairs": held_out}
 
-    def opinions(self, documents: Documents) -> Opinions:
+    def scores(self, documents: Documents) -> ViewScores:
+        """Scores (n, K) named "pairs"."""
         features, places = self.vocabulary.transform(bag_of_pairs(documents))
-        return {"pairs": features.times(self.ridge[places].astype(np.float32))}
+        return {"pairs": features.dot(self.ridge[places].astype(np.float32))}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,16 +89,18 @@ class EmbeddingView:
     @classmethod
     def fit(
         cls, embeddings: Floats, labels: FoldedLabels, regularization: float
-    ) -> tuple[Self, Opinions]:
+    ) -> tuple[Self, ViewScores]:
+        """The view fitted to `embeddings` (n, n_dimensions), and its out-of-sample scores."""
         centre = embeddings.mean(axis=0, dtype=float).astype(np.float32)
         directions = _directions(embeddings, centre)
         rows = csr_array(_with_intercept(directions))
-        features = Factors(rows, eye_array(rows.shape[1], dtype=np.float32, format="csr"))
+        features = FactoredMatrix(rows, eye_array(rows.shape[1], dtype=np.float32, format="csr"))
         ridge, by_ridge = fit_ridge(features, labels, EMBEDDING_PENALTY * regularization)
         neighbours, shares = Neighbours.fit(directions, labels)
         return cls(centre, ridge, neighbours), {"embeddings": by_ridge, "neighbours": shares}
 
-    def opinions(self, documents: Documents) -> Opinions:
+    def scores(self, documents: Documents) -> ViewScores:
+        """Scores (n, K) named "embeddings" and "neighbours"."""
         if documents.embeddings is None or documents.embeddings.shape[1] != len(self.centre):
             raise InputError(
                 f"This stack was fitted with sentence embeddings of {len(self.centre)} dimensions."
@@ -102,7 +109,7 @@ class EmbeddingView:
         directions = _directions(documents.embeddings, self.centre)
         # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
         by_ridge = np.einsum("nd,dk->nk", _with_intercept(directions), self.ridge)
-        return {"embeddings": by_ridge, "neighbours": self.neighbours.shares(directions)}
+        return {"embeddings": by_ridge, "neighbours": self.neighbours.scores(directions)}
 
 
 type View = WordView | PairView | EmbeddingView

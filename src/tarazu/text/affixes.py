@@ -49,6 +49,7 @@ def readings(word: str) -> list[tuple[str, str]]:
 
 
 def attach(base: str, ending: str) -> str:
+    """`base` with `ending` in standard spelling: a half-space between them only where one goes."""
     if ending.startswith("گ"):
         return base.removesuffix("ه") + ending
     if ending in ATTACHED or (ending in POSSESSIVES and not base.endswith(("ه", "ی"))):

@@ -30,10 +30,12 @@ class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         self.min_count = min_count
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn the vocabulary of the texts `X`. `y` is ignored."""
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> csr_array:
+        """Learn the vocabulary, and return the counts (n_texts, n_features)."""
         tokenizer = default_tokenizer()
         documents = tokenizer.encode(as_articles(X))
         self.counter_, counts = fit_ngrams(
@@ -43,10 +45,12 @@ class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return counts
 
     def transform(self, X: Iterable[str]) -> csr_array:
+        """The counts (n_texts, n_features) of the learnt n-grams in the texts `X`."""
         check_is_fitted(self)
         return self.counter_.transform(self.tokenizer_.encode(as_articles(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each column's n-gram (n_features,), with spaces between its tokens."""
         check_is_fitted(self)
         return np.array(self.counter_.feature_names(), object)
 

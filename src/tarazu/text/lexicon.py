@@ -1,9 +1,13 @@
 """What is known about Persian words: their standard spellings, stems and lemmas."""
 
 import re
+import runpy
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Self
 
 from tarazu.text.affixes import (
@@ -189,3 +193,33 @@ def _parts(common: list[str], rare: list[str]) -> dict[str, str]:
     uses = Counter(part for w in common + rare if HALF_SPACE in w for part in w.split(HALF_SPACE))
     productive = [part for part, count in uses.items() if count >= _FEWEST_COMPOUNDS]
     return {part: "" for part in common[:_N_FREQUENT] + productive if part not in ENDINGS}
+
+
+@cache
+def hazm_lexicon() -> Lexicon:
+    """hazm's dictionary, read from its installed files: importing it takes seconds."""
+    suffixes = runpy.run_path(str(_hazm_file("constants.py")))["SUFFIXES"] | {HALF_SPACE + "ا"}
+    words: dict[str, int] = {}
+    for line in _hazm_lines("words.dat"):
+        word, frequency, _ = line.split("\t")
+        # Some words are listed again with a frequency of 0.
+        if frequency != "0" or word not in words:
+            words[word] = int(frequency)
+    # A lemma is one token, so it may hold no space.
+    verbs = [verb.split(" یا ")[0].replace(" ", "") for verb in _hazm_lines("verbs.dat")]
+    return Lexicon.of(words, verbs, suffixes)
+
+
+def hazm_stop_words() -> list[str]:
+    """hazm's stop words, as its file spells them."""
+    return _hazm_lines("stopwords.dat")
+
+
+def _hazm_lines(name: str) -> list[str]:
+    return _hazm_file(f"data/{name}").read_text(encoding="utf-8").splitlines()
+
+
+def _hazm_file(name: str) -> Path:
+    package = find_spec("hazm")
+    assert package and package.origin, "hazm is a dependency"
+    return Path(package.origin).parent / name

@@ -15,8 +15,7 @@ from tarazu.ragged import select
 from tarazu.strings import strings_of
 from tarazu.text.clean import read_words
 from tarazu.text.documents import FIELDS, Documents, fields_of
-from tarazu.text.hazm_data import hazm_lexicon, hazm_stop_words
-from tarazu.text.lexicon import Lexicon
+from tarazu.text.lexicon import Lexicon, hazm_lexicon, hazm_stop_words
 
 ORDERS = ("stop_words_first", "original")
 
@@ -60,6 +59,7 @@ class Tokenizer:
         return replace(tokenizer, stop_words=tuple(sorted(words)))
 
     def encode(self, articles: pa.Table) -> Documents:
+        """The words and tokens of those columns of `articles` that FIELDS names."""
         fields = fields_of(articles)
         if not fields:
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
@@ -74,6 +74,7 @@ class Tokenizer:
         return Documents(strings_of(terms), strings_of(terms.values()), ids, offsets, fields)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
+        """Each text's tokens, in order."""
         documents = self.encode(as_articles(texts))
         terms = np.array(documents.terms.to_pylist(), object)
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
@@ -102,6 +103,7 @@ class Tokenizer:
 
 @cache
 def default_tokenizer() -> Tokenizer:
+    """The tokenizer with every setting at its default, built once."""
     return Tokenizer.build()
 
 

@@ -30,6 +30,7 @@ class WordTable:
 
     @classmethod
     def of(cls, values: Mapping[str, str]) -> Self:
+        """The table of each word in `values` and its value."""
         n_buckets = len(values) // _ENTRIES_PER_BUCKET + 1
         buckets = [bytearray() for _ in range(n_buckets)]
         for word, value in values.items():

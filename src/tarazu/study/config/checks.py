@@ -55,14 +55,20 @@ def _check_classifier(key: str, entry: Params, inputs: dict[str, str]) -> None:
     from sklearn.base import BaseEstimator, is_classifier
 
     estimator = _check_target(key, entry)
-    if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
+    is_ours = hasattr(estimator, "check_settings")
+    if not (isinstance(estimator, BaseEstimator) and (is_classifier(estimator) or is_ours)):
         raise InputError(f"{key}._target_: {entry['_target_']} is not a scikit-learn classifier.")
     reads = getattr(estimator, "reads", "counts")
     _check_input(key, entry, [name for name in inputs if inputs[name] == reads])
     if entry.get("_tfidf_") and reads != "counts":
         raise InputError(f"{key}._tfidf_ needs counts, and this classifier reads {reads}.")
     for part in parts_of(estimator):
-        if hasattr(part, "_parameter_constraints"):
+        if hasattr(part, "check_settings"):
+            try:
+                part.check_settings()
+            except InputError as error:
+                raise InputError(f"{key}.{str(error).split()[0]}: {error}") from error
+        elif hasattr(part, "_parameter_constraints"):
             try:
                 part._validate_params()
             except ValueError as error:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tarazu.calibration.conjugate import solve_columns
+from tarazu.calibration.solvers import conjugate_gradients
 
 
 @pytest.fixture
@@ -13,15 +13,15 @@ def system():
 
 def test_columns_of_any_scale_reach_the_direct_solution(system):
     matrix, targets = system
-    solution = solve_columns(matrix.__matmul__, targets, 100, 1e-12)
+    solution = conjugate_gradients(matrix.__matmul__, targets, 100, 1e-12)
     np.testing.assert_allclose(solution, np.linalg.solve(matrix, targets), rtol=1e-8)
 
 
 def test_a_column_stops_at_its_tolerance_whatever_is_beside_it(system):
     matrix, targets = system
-    solution = solve_columns(matrix.__matmul__, targets, 100, 0.1)
+    solution = conjugate_gradients(matrix.__matmul__, targets, 100, 0.1)
     for column in range(3):
-        alone = solve_columns(matrix.__matmul__, targets[:, [column]], 100, 0.1)[:, 0]
+        alone = conjugate_gradients(matrix.__matmul__, targets[:, [column]], 100, 0.1)[:, 0]
         np.testing.assert_allclose(solution[:, column], alone)
         left = np.linalg.norm(matrix @ alone - targets[:, column])
         assert 1e-3 < left / np.linalg.norm(targets[:, column]) <= 0.1
@@ -30,5 +30,5 @@ def test_a_column_stops_at_its_tolerance_whatever_is_beside_it(system):
 def test_an_exact_rough_inverse_needs_one_step(system):
     matrix, targets = system
     inverse = np.linalg.inv(matrix)
-    solution = solve_columns(matrix.__matmul__, targets, 1, 0, inverse.__matmul__)
+    solution = conjugate_gradients(matrix.__matmul__, targets, 1, 0, inverse.__matmul__)
     np.testing.assert_allclose(solution, inverse @ targets)
