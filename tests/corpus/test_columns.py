@@ -26,15 +26,17 @@ READERS = [read_corpus, lambda path, **named: list(stream_articles(path, **named
 def test_a_long_column_under_an_unusual_name_is_asked_about(tmp_path, frame, read):
     frame = pd.concat([frame.assign(body="")] * 15 + [frame] * 30)
     path = saved(frame.rename(columns={"body": "kh_txt"}), tmp_path)
-    with pytest.raises(InputError, match='"kh_txt" holds more text than "title"'):
+    with pytest.raises(InputError, match='row 302: "kh_txt" holds prose'):
         read(path)
     assert len(read(path, text="title"))
 
 
-def test_a_long_column_that_turns_up_late_does_not_stop_a_stream(tmp_path):
+def test_a_long_column_that_turns_up_late_is_asked_about_in_a_stream(tmp_path):
     rows = [{"title": "a"}] * BATCH_ROWS + [{"title": "b", "note": "word " * 50}]
     (path := tmp_path / "late.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert sum(map(len, stream_articles(path))) == len(rows)
+    with pytest.raises(InputError, match=f'row {len(rows)}: "note" holds prose'):
+        list(stream_articles(path))
+    assert sum(map(len, stream_articles(path, "title"))) == len(rows)
 
 
 def test_short_columns_and_lists_are_never_taken_for_the_body(tmp_path, frame):

@@ -59,7 +59,7 @@ def test_a_key_that_first_turns_up_late_is_read(tmp_path):
 def test_one_article_is_not_mistaken_for_a_wrapper(tmp_path):
     article = {"title": "a", "label": "b", "tags": [{"id": 1, "name": "c"}]}
     rows = read(tmp_path, json.dumps(article), "a.json").rows
-    assert rows.to_pylist() == [{"row": "1", "label": "b", "title": "a", "tags": "c"}]
+    assert rows.to_pylist() == [{"row": "1", "label": "b", "title": "a"}]
 
 
 def test_several_tables_are_not_guessed_between(tmp_path):

@@ -41,11 +41,11 @@ def streamed(source, **settings):
 
 
 def test_a_scraped_archive_needs_no_settings_and_accounts_for_every_row(save):
-    blank = {"title": " ", "subtitle": None, "body": ""}
+    blank = {"title": " ", "subtitle": None, "body": "", "bodyHtml": "<img src=a.png>"}
     corpus = read_articles(save(ARTICLE, ARTICLE | blank, ARTICLE | {"newsPath": ""}, {}))
     assert corpus.rows.to_pylist() == [
         {"row": "1", "label": "ورزشی", "title": "تیتر", "rutitr": ""}
-        | {"subtitle": "لید", "body": "متن", "tags": "گل\nجام"}
+        | {"subtitle": "لید", "body": "متن"}
     ]
     assert set(corpus.rows.schema.types) == {pa.large_string()}
     assert corpus.skipped == [

@@ -35,4 +35,4 @@ def test_no_tags(cell):
 def test_a_parquet_row_has_only_its_own_tags(tmp_path, kind):
     tags = pa.array([{"a": "/tag/a"}, {"b": "/tag/c"}], kind)
     pq.write_table(pa.table({"text": ["x", "y"], "label": [1, 2], "tags": tags}), tmp_path / "a.pq")
-    assert read_articles(tmp_path / "a.pq").rows["tags"].to_pylist() == ["a", "b\nc"]
+    assert read_articles(tmp_path / "a.pq", "tags").rows["tags"].to_pylist() == ["a", "b\nc"]

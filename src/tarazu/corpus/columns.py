@@ -1,21 +1,18 @@
-"""Which of a table's columns hold the text and the label."""
+"""A table's columns: finding those that the user names, and those with usual names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
-from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, name_key
+from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, last_key, name_key, ranked
 from tarazu.corpus.records import Cells, Records, listing
-from tarazu.corpus.tags import unwritten
 from tarazu.errors import InputError
-from tarazu.text.documents import FIELDS
 
 type Names = str | Sequence[str] | None
 
-_FEWEST_BODY_WORDS = 15
-_ROWS_SAMPLED = 200
-
 
 def as_list(names: Names) -> list[str]:
+    """No name, one name or several, as a list."""
     if isinstance(names, Iterable) and not isinstance(names, str):
         return list(map(str, names))
     return [] if names is None else [str(names)]
@@ -51,10 +48,15 @@ def _inside(cell: Any, key: str) -> Any:
 
 
 class Columns:
-    """The columns of some batches, to choose from. A `setting` is how the user names one."""
+    """The columns of some batches, to choose from. A `setting` is how the user names one.
+
+    Attributes:
+        names: Every column, in order of first use.
+        rows: (n_rows,) each row's place.
+    """
 
     def __init__(self, batches: Sequence[Records]) -> None:
-        self._batches = batches
+        self.batches = batches
         self.source = batches[0].source
         names = dict.fromkeys(batches[0].names)
         for batch in batches[1:]:
@@ -63,6 +65,22 @@ class Columns:
             new = [name for name in batch.names if name not in names]
             names |= dict.fromkeys(name for name in new if name_key(name) not in spelt_anew)
         self.names = list(names)
+        self.rows = [row for batch in batches for row in batch.rows]
+
+    def cells(self, name: str) -> list[Any]:
+        """(n_rows,) a column's cells in all the batches."""
+        return [cell for batch in self.batches for cell in column(batch, name)]
+
+    def one(self, name: str, setting: str) -> str:
+        """The one column that the user means."""
+        chosen = self.named(name, setting)
+        if len(chosen) > 1:
+            raise InputError(f"{self.source}: {setting} takes one column, not several.")
+        return chosen[0]
+
+    def ranked(self, ranks: Mapping[str, int]) -> list[str]:
+        """The columns with a name in `ranks`, the likeliest first, or else those in objects."""
+        return ranked(ranks, self.names) or [n for n in self._nested if last_key(n) in ranks]
 
     def named(self, names: Names, setting: str) -> list[str]:
         """The columns that the user means, in any letter case."""
@@ -78,8 +96,8 @@ class Columns:
 
     def obvious(self, ranks: Mapping[str, int], names: Iterable[str], setting: str) -> str | None:
         """The one of `names` with the best rank."""
-        ranked = {name: ranks[key] for name in names if (key := last_key(name)) in ranks}
-        best = [name for name, rank in ranked.items() if rank == min(ranked.values())]
+        found = {name: ranks[key] for name in names if (key := last_key(name)) in ranks}
+        best = [name for name, rank in found.items() if rank == min(found.values())]
         if len(best) > 1:
             raise InputError(
                 f"{self.source}: any of the columns {listing(best)} could be meant."
@@ -88,107 +106,51 @@ class Columns:
         return best[0] if best else None
 
     def label(self, named: str | None, setting: str, taken: Sequence[str] = ()) -> str | None:
+        """The label's column: the one `named`, or else the obvious one that is not `taken`."""
         if named is not None:
-            chosen = self.named(str(named), setting)
-            if len(chosen) > 1:
-                raise InputError(f"{self.source}: {setting} takes one column, not several.")
-            return chosen[0]
+            return self.one(str(named), setting)
         free = [name for name in self.names if name not in taken]
         candidates = [name for name in free if last_key(name) in LABEL_NAMES]
         free = list(filter(self._has_values, candidates)) or candidates
         return self.obvious(LABEL_NAMES, free, setting) or self.obvious(
-            LABEL_NAMES, self._nested(self.names), setting
+            LABEL_NAMES, self._nested, setting
         )
 
-    def fields(self, named: Sequence[str], label: str | None, setting: str) -> dict[str, list[str]]:
-        """The source columns of each field: those `named`, or else the obvious ones."""
-        if leaks := [name for name in named if _holds_label(name, label)]:
-            raise InputError(
-                f'{self.source}: "{leaks[0]}" holds the label, so it cannot be text too.'
-                f" Take it out of {setting}."
-            )
-        if named:
-            roles = {name: _role(name) for name in named}
-            groups = {f: [name for name in named if roles[name] == f] for f in FIELDS}
-            return {field: names for field, names in groups.items() if names}
-        found = self._obvious_fields(self.names, label, setting)
-        wrappers = [*found.get("body", []), *(n for n in self.names if _holds_label(n, label))]
-        if inner := self._obvious_fields(self._nested(wrappers), label, setting):
-            found = inner | {field: names for field, names in found.items() if field != "body"}
-        elif "body" not in found:
-            inner = self._obvious_fields(self._nested(self.names), label, setting)
-            if "body" in inner or not found:
-                found = inner | found
-        if not found.keys() - {"tags"}:
-            raise self.missing("no column is plainly the text", setting)
-        return {field: found[field] for field in FIELDS if field in found}
-
-    def refuse_unread_body(
-        self, fields: Mapping[str, list[str]], label: str | None, setting: str
-    ) -> None:
-        """A long column under an unusual name may be the body, or a note that gives the label."""
-        if "body" in fields:
-            return
-        used = [name for field, names in fields.items() if field != "tags" for name in names]
-        least = max(_FEWEST_BODY_WORDS, *map(self._usual_words, used))
-        free = (n for n in self.names if n not in used and not _holds_label(n, label))
-        long = [n for n in free if last_key(n) not in DATA_NAMES and self._usual_words(n) > least]
-        if long:
-            raise InputError(
-                f"{self.source}: no column is plainly the body, but {listing(long)} holds more text"
-                f" than {listing(used)}. Name the columns to read with {setting}."
-            )
-
     def missing(self, cause: str, setting: str) -> InputError:
-        names = listing([*self.names, *self._nested(self.names)], most=30)
+        """The error for a column that cannot be found, which lists those there are."""
+        names = listing([*self.names, *self._nested], most=30)
         return InputError(f"{self.source}: {cause}. The columns are {names}: set {setting}.")
 
-    def _obvious_fields(
-        self, names: Sequence[str], label: str | None, setting: str
-    ) -> dict[str, list[str]]:
-        free = [name for name in names if not _holds_label(name, label)]
-        found = {field: self.obvious(FIELD_NAMES[field], free, setting) for field in FIELDS}
-        return {field: [name] for field, name in found.items() if name}
-
-    def _usual_words(self, name: str) -> float:
-        """The mean over some rows of each batch. A list or an object, even spelt out, has none."""
-        columns = (column(batch, name) for batch in self._batches)
-        cells = [cell for cells in columns for cell in cells[:: 1 + len(cells) // _ROWS_SAMPLED]]
-        prose = (cell for cell in map(unwritten, cells) if isinstance(cell, str))
-        return sum(len(cell.split()) for cell in prose) / len(cells)
-
-    def _nested(self, names: Sequence[str]) -> list[str]:
-        """Dotted names for what the first rows hold inside objects that wrap other columns."""
-        first = self._batches[0]
-        level = [(name, cell) for name in names for cell in column(first, name)[:20]]
-        dotted: dict[str, None] = {}
-        while level:
-            level = [
-                (f"{name}.{key}", inner)
-                for name, cell in level
-                if isinstance(cell, dict) and last_key(name).removesuffix("links") not in DATA_NAMES
-                for key, inner in cell.items()
-            ]
-            dotted |= dict.fromkeys(name for name, _ in level)
-        return list(dotted)
+    @cached_property
+    def _nested(self) -> list[str]:
+        cells = ((name, cell) for name in self.names for cell in self.cells(name))
+        return list(dict.fromkeys(name for name, _ in inner_cells(cells)))
 
     def _dotted(self, name: str) -> str | None:
         return name if "." in name and self._has_values(name, nothing=(None,)) else None
 
     def _has_values(self, name: str, nothing: tuple[object, ...] = (None, "")) -> bool:
-        return any(cell not in nothing for batch in self._batches for cell in column(batch, name))
+        return any(cell not in nothing for batch in self.batches for cell in column(batch, name))
 
 
-def last_key(name: str) -> str:
-    """The key of the part of a dotted name that says what it holds."""
-    return name_key(name.rpartition(".")[2])
+def inner_cells(cells: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """The dotted name and value of all that lies inside the cells that are objects."""
+    for name, cell in cells:
+        if isinstance(cell, dict) and last_key(name).removesuffix("links") not in DATA_NAMES:
+            inner = [
+                (f"{name}.{key}", value) for key, value in cell.items() if value not in (None, "")
+            ]
+            yield from inner
+            yield from inner_cells(inner)
 
 
-def _holds_label(name: str, label: str | None) -> bool:
-    return label is not None and f"{label}.".casefold().startswith(f"{name}.".casefold())
+def holds(name: str, other: str | None) -> bool:
+    """Whether the column `other` is `name`, or lies inside it."""
+    return other is not None and f"{other}.".casefold().startswith(f"{name}.".casefold())
 
 
-def _role(name: str) -> str:
+def role_of(name: str) -> str:
+    """The field that a named column is read into: the one it is named for, or else the body."""
     for part in reversed(name.split(".")):
         for field, names in FIELD_NAMES.items():
             if name_key(part) in names:

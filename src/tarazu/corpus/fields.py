@@ -1,39 +1,243 @@
-"""Records to the columns of an articles table."""
+"""Rows to articles: the one way from a file's row, a DataFrame's row or a dict to text fields."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 
-from tarazu.corpus.columns import column
-from tarazu.corpus.records import MAX_CHARACTERS, Records, cell_text, too_long
+from tarazu.corpus.columns import Columns, Names, as_list, column, holds, inner_cells, role_of
+from tarazu.corpus.names import (
+    DATA_NAMES,
+    FIELD_NAMES,
+    HTML_NAMES,
+    NEVER_PROSE,
+    REMARK_NAMES,
+    last_key,
+    name_key,
+)
+from tarazu.corpus.prose import adds_prose, visible
+from tarazu.corpus.records import MAX_CHARACTERS, Cells, Records, cell_text, listing, too_long
 from tarazu.corpus.tags import tags_text
 from tarazu.errors import InputError
 from tarazu.strings import strings_of
+from tarazu.text.documents import FIELDS
 
+# Words that make a column prose: beside a body, in a row without one, and under a field's name.
+_WORDS_BESIDE_BODY, _WORDS_WITHOUT_BODY, _WORDS_OF_FIELD = 12, 8, 3
 _MARK_INSIDE_WORD = re.compile(r"[ا-ی]\?(?=[ا-ی])")  # Persian asks with another sign.
 
-
-def field_texts(records: Records, fields: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    """Each field's text in every row: that of its source columns, one after another."""
-    texts = {}
-    for field, names in fields.items():
-        as_text = tags_text if field == "tags" else cell_text
-        parts = [[as_text(cell).strip() for cell in column(records, name)] for name in names]
-        texts[field] = parts[0] if len(parts) == 1 else joined(parts)
-        longest = max(texts[field], key=len, default="")
-        if len(longest) > MAX_CHARACTERS:
-            raise too_long(f"{records.source}, row {records.rows[texts[field].index(longest)]}")
-    return texts
+type Sources = dict[str, list[str]]  # each field's columns
 
 
-def refuse_lost_letters(records: Records, fields: Mapping[str, Sequence[str]]) -> None:
-    """Refuse text that was saved in an encoding which lacks its letters."""
-    names = (name for names in fields.values() for name in names)
-    rows = joined([cell_text(cell)[:1000] for cell in column(records, n)[:100]] for n in names)
+class FieldReader:
+    """Turns batches of rows into articles. A row's article rests on its own cells alone.
+
+    Args:
+        text: The only columns to read. Without them, fields are found by their usual names.
+        usual: The columns that a model was trained on. They are read in rows that have them.
+        label: The label's column, which is never text.
+        setting: What the user calls `text`.
+
+    Attributes:
+        sources: The columns that each field has come from so far, in the order of FIELDS.
+    """
+
+    def __init__(
+        self, text: Names, usual: Names = None, label: str | None = None, *, setting: str
+    ) -> None:
+        self._text, self._usual = as_list(text), as_list(usual)
+        self._label, self._setting = label, setting
+        self.sources: Sources = {}
+        if leaks := [name for name in self._text if holds(name, label)]:
+            raise InputError(
+                f'"{leaks[0]}" holds the label, so it cannot be text too. Take it out of {setting}.'
+            )
+
+    def read(self, records: Records) -> dict[str, list[str]]:
+        """The text of each field in `sources`, one string for each row."""
+        named = self._text or _split_at_commas(self._usual, records)
+        cells = {name: column(records, name) for name in named}
+        if len(named) > 1 and "text" in cells:
+            cells["text"] = _without_fields(records, "body" not in cells)
+        parts: dict[str, list[list[str]]] = {}
+        for name in named:
+            field = role_of(name)
+            if self._text or any(cell is not None for cell in cells[name]):
+                self._note(field, name)
+            parts.setdefault(field, []).append([text_of(cell, field) for cell in cells[name]])
+        texts = {field: joined(columns) for field, columns in parts.items()}
+        if not self._text:
+            self._find(records, cells, texts)
+        texts = {field: texts.get(field) or [""] * len(records.rows) for field in self.sources}
+        for column_texts in texts.values():
+            if len(longest := max(column_texts, key=len, default="")) > MAX_CHARACTERS:
+                raise too_long(f"{records.source}, row {records.rows[column_texts.index(longest)]}")
+        return texts
+
+    def require_text(self, columns: Columns) -> None:
+        """Raise an InputError if no batch so far has had a column of text."""
+        if not self._text and not self.sources.keys() - {"tags"} and not self._reads_only_tags():
+            raise columns.missing("no column is plainly the text", self._setting)
+
+    def _reads_only_tags(self) -> bool:
+        return bool(self.sources) and set(map(role_of, self._usual)) == {"tags"}
+
+    def _find(self, records: Records, usual: dict[str, Cells], texts: dict[str, list[str]]) -> None:
+        """Fill in `texts` from the columns with usual names, and ask about any other prose."""
+        cells = {name: records.cells(name) for name in records.names}
+        if "text" in cells:
+            cells["text"] = _without_fields(records, False)
+        trained = set(texts)
+        # A row that has the model's main column is read as in training, and any other in full.
+        main = [name for name in usual if role_of(name) == "body"]
+        main = main or [name for name in usual if role_of(name) != "tags"]
+        every = {*FIELDS} - {"tags"} | trained
+        if not main or not self.sources:
+            for field, names in _by_role(cells, self._label).items():
+                if field in every and field not in self.sources:
+                    self._note(field, names[0])
+        for at, values in enumerate(zip(*cells.values(), strict=True)):
+            in_full = all(usual[name][at] is None for name in main)
+            row = {name: cell for name, cell in zip(cells, values, strict=True) if _is_filled(cell)}
+            inner = dict(inner_cells(row.items()))
+            sources, others = _choose(tuple(row), tuple(inner), self._label)
+            row |= inner
+            for field, names in sources.items():
+                if field not in texts and in_full and field in every:
+                    texts[field] = [""] * len(records.rows)
+                if field in (every if in_full else trained) and not texts[field][at]:
+                    texts[field][at] = self._field_text(field, names, row)
+            if in_full and others:
+                article = {field: column_texts[at] for field, column_texts in texts.items()}
+                unread = (name for name in others if not any(holds(u, name) for u in usual))
+                self._refuse_prose({name: row[name] for name in unread}, article, records, at)
+
+    def _field_text(self, field: str, names: list[str], row: Mapping[str, Any]) -> str:
+        """The first column's text, and that of each later one which is no copy of it."""
+        text = ""
+        for name in names:
+            more = text_of(row[name], field)
+            if last_key(name) in HTML_NAMES:
+                # Beside a body this is its markup, unless the body is only the opening.
+                least = 2 * len(text) + 200 if text else 0
+                if len(more) <= least or len(visible(more)) <= least:
+                    continue
+            if text and not adds_prose(more, text, _WORDS_OF_FIELD):
+                continue
+            text = more if text in more else f"{text}\n{more}"
+            self._note(field, name)
+        return text
+
+    def _refuse_prose(
+        self, unread: Mapping[str, Any], article: Mapping[str, str], records: Records, at: int
+    ) -> None:
+        fewest = _WORDS_BESIDE_BODY if article.get("body") else _WORDS_WITHOUT_BODY
+        for name, cell in unread.items():
+            if adds_prose(cell, article.values(), fewest):
+                read = list(chain(*self.sources.values()))
+                raise records.fault(
+                    at,
+                    f"{listing([name])} holds prose, but has none of the usual names for text."
+                    f" Name the columns to read with {self._setting}: {listing([*read, name])}"
+                    + (f", or {listing(read)} to leave it out." if read else "."),
+                )
+
+    def _note(self, field: str, name: str) -> None:
+        if name not in self.sources.get(field, ()):
+            sources = self.sources | {field: [*self.sources.get(field, ()), name]}
+            self.sources = {field: sources[field] for field in FIELDS if field in sources}
+
+
+def text_of(cell: Any, field: str) -> str:
+    """One cell as the text of `field`."""
+    return tags_text(cell) if field == "tags" else cell_text(cell).strip()
+
+
+def _is_filled(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell != "" and not cell.isspace()
+    return cell not in (None, [], {}) and cell == cell  # NaN differs from itself
+
+
+def count_filled(cells: Cells) -> int:
+    """How many of the cells hold a value."""
+    return sum(map(_is_filled, cells))
+
+
+def _split_at_commas(names: Sequence[str], records: Records) -> list[str]:
+    parts = ([name] if name in records.names else name.split(",") for name in names)
+    return [part.strip() for part in chain(*parts)]
+
+
+def _without_fields(records: Records, leave_body: bool) -> Cells:
+    """The "text" column, less what `read_corpus` joined into it from the columns beside it."""
+    cells = column(records, "text")
+    if "body" not in records.names and "row" not in records.names:
+        return cells
+    fields = [[cell_text(cell).strip() for cell in column(records, f)] for f in FIELDS]
+    rows = zip(
+        cells, joined(fields[:-1]), joined(fields), fields[FIELDS.index("body")], strict=True
+    )
+    return [body * leave_body if cell in wholes else cell for cell, *wholes, body in rows]
+
+
+def _by_role(names: Iterable[str], label: str | None) -> Sources:
+    """The columns that have one of each field's usual names, the likeliest first."""
+    free = [name for name in names if not holds(name, label) and not _is_data(name, parents=True)]
+    found = {
+        field: sorted(
+            (n for n in free if last_key(n) in ranks), key=lambda n: (ranks[last_key(n)], n)
+        )
+        for field, ranks in FIELD_NAMES.items()
+    }
+    return {field: names for field, names in found.items() if names}
+
+
+def _is_data(name: str, parents: bool = False) -> bool:
+    parts = name.split(".")[: -1 if parents else None]
+    return any(name_key(part).removesuffix("links") in DATA_NAMES for part in parts)
+
+
+@lru_cache(maxsize=1 << 10)
+def _choose(
+    outer: tuple[str, ...], inner: tuple[str, ...], label: str | None
+) -> tuple[Sources, list[str]]:
+    """Each field's columns in a row with these cells filled, and the others that may hold prose."""
+    found = _by_role(outer, label)
+    wrappers = [*found.pop("body", []), *(name for name in outer if holds(name, label))]
+    for name in wrappers:  # "article" may be the text, or an object that holds all the fields
+        wrapped = _by_role((n for n in inner if holds(name, n)), label)
+        if not wrapped and not holds(name, label):
+            wrapped = {"body": [name]}
+        for field, names in wrapped.items():
+            found[field] = [*found.get(field, []), *names]
+    if "body" not in found:
+        nested = _by_role(inner, label)
+        if "body" in nested or not found:
+            found = nested | found
+    if "body" in found:  # beside a body, a comment may be anyone's
+        first, *rest = found["body"]
+        found["body"] = [first, *(name for name in rest if last_key(name) not in REMARK_NAMES)]
+    read = list(chain(*found.values()))
+    others = [
+        name
+        for name in (*outer, *inner)
+        if not any(holds(source, name) for source in read)
+        and not any(holds(name, other) for other in inner if other != name)
+        and not (_is_data(name) or name == label or last_key(name) in NEVER_PROSE)
+    ]
+    return {field: found[field] for field in FIELDS if field in found}, others
+
+
+def refuse_lost_letters(source: str, texts: Mapping[str, Sequence[str]]) -> None:
+    """Refuse a file whose first articles were saved in an encoding which lacks their letters."""
+    rows = joined([text[:1000] for text in field[:100]] for field in texts.values())
     if 2 * sum(map(_has_lost_letters, rows)) > len(rows):
         raise InputError(
-            f"{records.source}: its letters have turned into question marks, as they do in an"
+            f"{source}: its letters have turned into question marks, as they do in an"
             " encoding that lacks them. Export it again as UTF-8: in Excel, as CSV UTF-8 or .xlsx."
         )
 
@@ -44,8 +248,10 @@ def _has_lost_letters(text: str) -> bool:
 
 
 def joined(columns: Iterable[Sequence[str]]) -> list[str]:
+    """Each row's non-empty texts, one to a line."""
     return ["\n".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
 
 
 def string_table(columns: Mapping[str, Iterable[str]]) -> pa.Table:
+    """A table of large_string columns, made without importing pandas."""
     return pa.Table.from_arrays(list(map(strings_of, columns.values())), list(columns))

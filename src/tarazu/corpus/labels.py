@@ -7,13 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from tarazu.corpus.names import name_key
+from tarazu.corpus.names import SUBSETS, name_key
 from tarazu.corpus.records import cell_text, listing
 from tarazu.corpus.tags import name_in, unwritten
 from tarazu.errors import InputError
 from tarazu.text.clean import fold_spelling
-
-LEVEL_SETTING = "corpus.label_level (label_level= in Python)"
 
 _ARROW = re.compile(r"[»›→⟩]|>>|->")
 _QUOTED = re.compile("«[^«»]*»")
@@ -22,7 +20,7 @@ _DOUBTFUL = re.compile(r" [/\\|«] | ?> ?|::")
 _SLASH = re.compile("/")
 _HOME_PAGES = "home, home page, main page, front page, خانه, صفحه نخست, صفحه اصلی, صفحه اول"
 _ROOTS = set(map(name_key, _HOME_PAGES.split(",")))
-_SPLITS = {"train", "training", "dev", "val", "valid", "validation", "test", "testing"}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
 
 # Windows-1256 has no Persian ی, so a class's name must not depend on which one was typed.
 _PERSIAN_LETTERS = str.maketrans("يىك", "ییک")
@@ -76,7 +74,7 @@ def _branches(texts: list[str]) -> bool:
     return any(len(names) > 1 for names in children.values())
 
 
-def section_level(labels: Paths, counts: Counter[Label], source: str) -> int:
+def section_level(labels: Paths, counts: Counter[Label], setting: str) -> int:
     """The first level that tells sections apart: past a home page, or a root that all share."""
     paths: Counter[tuple[str, ...]] = Counter()
     for label, rows in counts.items():
@@ -89,7 +87,7 @@ def section_level(labels: Paths, counts: Counter[Label], source: str) -> int:
             if len(path) > level:
                 parents[name_key(path[level - 1])] += rows
         total = sum(reaching.values())
-        roots = sum(rows for name, rows in parents.items() if name in _ROOTS or name in _SPLITS)
+        roots = sum(rows for name, rows in parents.items() if name in _ROOTS or name in SUBSETS)
         shared = len({class_key(path[level - 1]) for path in reaching}) == 1
         if not parents:
             return level
@@ -97,8 +95,8 @@ def section_level(labels: Paths, counts: Counter[Label], source: str) -> int:
             if roots or max(parents.values()) > 0.9 * total:
                 examples = [" » ".join(path) for path, _ in paths.most_common(3)]
                 raise InputError(
-                    f"{source}: the labels are paths such as {listing(examples)}, and the class"
-                    f" could be level {level} or {level + 1}. Choose with {LEVEL_SETTING}."
+                    f"the labels are paths such as {listing(examples)}, and the class"
+                    f" could be level {level} or {level + 1}. Choose with {setting}."
                 )
             return level
         level += 1
@@ -139,6 +137,8 @@ def _commonest(spellings: Counter[str]) -> str:
 
 
 def _tidy(label: str) -> str:
+    if _SPREADSHEET_ERROR.fullmatch(label.strip()):
+        return ""
     # Only entities with their semicolon: "R&D&copy" is as typed.
     label = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), label)
     label = _INVISIBLE.sub("", label).encode(errors="replace").decode()

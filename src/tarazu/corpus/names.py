@@ -1,7 +1,7 @@
 """What columns are usually called, in English and Persian."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from tarazu.text.clean import fold_spelling
@@ -9,11 +9,24 @@ from tarazu.text.clean import fold_spelling
 _REPEAT_MARK = re.compile(r" \(\d+\)$")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
+type Setting = Callable[[str], str]  # from a reader's argument to what its user calls it
+
+
+def corpus_setting(key: str) -> str:
+    """What the pipeline and `read_corpus` call a reader's argument."""
+    return f"corpus.{key} ({key}= in Python)"
+
 
 @lru_cache(maxsize=1 << 14)
 def name_key(name: str) -> str:
     """The same for any case, spacing or spelling of a name, and for a header's repeats of it."""
     return _NOT_A_LETTER.sub("", fold_spelling(_REPEAT_MARK.sub("", name))).casefold()
+
+
+@lru_cache(maxsize=1 << 14)
+def last_key(name: str) -> str:
+    """The key of the part of a dotted name that says what it holds."""
+    return name_key(name.rpartition(".")[2])
 
 
 def _ranks(*groups: str) -> dict[str, int]:
@@ -25,6 +38,9 @@ def _in_order(names: str) -> dict[str, int]:
     return _ranks(*names.split(","))
 
 
+_HTML = "body html, content html, html"
+HTML_NAMES = _ranks(_HTML)
+REMARK_NAMES = _ranks("message, tweet, comment, review")
 FIELD_NAMES = {
     "title": _in_order(
         "title, headline, news title, article title, post title, titr, تیتر, عنوان, تیتر خبر,"
@@ -40,7 +56,7 @@ FIELD_NAMES = {
         " article body, article text, article content, post content, متن, متن خبر, متن کامل,"
         " متن کامل خبر, متن اصلی, متن مقاله, محتوا, بدنه, شرح خبر, article, news, story, document,"
         " sentence, paragraphs, texts, message, tweet, comment, review, خبر, مقاله, جمله,"
-        " body html, content html, html"
+        f" {_HTML}"
     ),
     "tags": _in_order(
         "tags, keywords, tag, keyword, برچسب ها, تگ ها, تگ, کلیدواژه ها, کلیدواژه, کلمات کلیدی"
@@ -55,19 +71,36 @@ LABEL_NAMES = _ranks(
     " section name, news category, دسته, دسته بندی, دسته خبر, گروه, گروه خبر, گروه خبری,"
     " سرویس, بخش, موضوع, کلاس, طبقه, رده",
     # برچسب is also a tag, so a column that can only be the label goes before it.
-    "categories, service, genre, outcome, sentiment, y, برچسب, لیبل",
+    "categories, cat, service, genre, outcome, sentiment, y, برچسب, لیبل",
 ) | dict.fromkeys(BREADCRUMB_NAMES, 3)
 ID_NAMES = _in_order(
     "id, news id, article id, post id, doc id, index id, uid, uuid, news code, شناسه, کد خبر"
 )
 AGENCY_NAMES = _in_order("news agency, agency, خبرگزاری, publisher, outlet, source, منبع")
+DATE_NAMES = _in_order(
+    "published, published at, published date, published time, published on, publish date,"
+    " publish time, publication date, date published, pub date, post date, news date, تاریخ انتشار,"
+    " زمان انتشار, تاریخ خبر, date, تاریخ, تاریخ شمسی, تاریخ میلادی, jalali date, shamsi date,"
+    " datetime, تاریخ و ساعت, تاریخ و زمان, timestamp, created at, created, time, زمان"
+)
+SPLIT_NAMES = _in_order("split, subset, set, partition, data split, dataset, fold, مجموعه")
+SUBSETS = {
+    name_key(name): subset
+    for subset, names in {
+        "train": "train, training, آموزش",
+        "validation": "validation, valid, val, dev, devel, development, اعتبارسنجی",
+        "test": "test, testing, آزمون, تست",
+    }.items()
+    for name in names.split(",")
+}
 
 # What lies inside these is never a table or an article's text: "category.title" is the label.
 DATA_NAMES = frozenset().union(LABEL_NAMES, FIELD_NAMES["tags"])
+# However many words these hold, they are no article's text. A row's place may be a headline.
+NEVER_PROSE = frozenset().union(ID_NAMES, DATE_NAMES, _ranks("row, file, file name, path"))
 KNOWN_NAMES = frozenset().union(*FIELD_NAMES.values(), LABEL_NAMES, ID_NAMES)
 
 
-def best_named(ranks: Mapping[str, int], names: Iterable[str]) -> str | None:
-    """The first of the `names` that rank best, if any ranks at all."""
-    ranked = [name for name in names if name_key(name) in ranks]
-    return min(ranked, key=lambda name: ranks[name_key(name)], default=None)
+def ranked(ranks: Mapping[str, int], names: Iterable[str]) -> list[str]:
+    """The `names` that have a rank, the best first."""
+    return sorted((n for n in names if name_key(n) in ranks), key=lambda n: ranks[name_key(n)])

@@ -1,30 +1,33 @@
 """A user's articles, from a file or a folder: all at once with labels, or as a stream."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import pyarrow as pa
 
 from tarazu.corpus.account import left_out
-from tarazu.corpus.columns import Columns, Names, as_list, column, last_key
-from tarazu.corpus.fields import field_texts, joined, refuse_lost_letters, string_table
-from tarazu.corpus.labels import (
-    LEVEL_SETTING,
-    Label,
-    at_level,
-    class_names,
-    section_level,
-    split_paths,
-    typed_label,
+from tarazu.corpus.classes import merged_spellings, read_labels, renamed_classes
+from tarazu.corpus.columns import Columns, Names, as_list, column
+from tarazu.corpus.dates import timestamps
+from tarazu.corpus.fields import (
+    FieldReader,
+    count_filled,
+    joined,
+    refuse_lost_letters,
+    string_table,
+    text_of,
 )
-from tarazu.corpus.names import AGENCY_NAMES, BREADCRUMB_NAMES, ID_NAMES, best_named
-from tarazu.corpus.records import Cells, Records, cell_text, listing
+from tarazu.corpus.labels import class_names
+from tarazu.corpus.metadata import count_agencies, read_dates, read_split
+from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
+from tarazu.corpus.records import cell_text, listing
 from tarazu.corpus.sources import Location, read_all_records, read_records
-from tarazu.errors import InputError
+from tarazu.errors import InputError, naming
+from tarazu.strings import strings_of
 from tarazu.text.documents import fields_of
 
 if TYPE_CHECKING:
@@ -32,8 +35,6 @@ if TYPE_CHECKING:
 
 # Class names go into git, which must never get an article.
 MAX_LABEL_LENGTH = 150
-TEXT_SETTING = "corpus.text (text= in Python)"
-LABEL_SETTING = "corpus.label (label= in Python)"
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,11 @@ class Corpus:
     """Labelled articles, with an account of how they were read.
 
     Attributes:
-        rows: "row" (the place in the user's file), "label", and the text fields.
-        skipped: The "row" and "reason" of everything that was left out.
+        rows: "row" (the place in the user's file), "label" and the text fields, as large_string.
+            Then "date" (timestamp("s"), null where a row has none) if the file has dates, and
+            "split" ("train", "validation" or "test") if one was asked for.
+        skipped: The "row" and "reason" of everything that was left out. A reason quotes nothing
+            from the file but class names.
         fill: How many of the file's rows have a value in each of its columns.
         agencies: Rows from each news agency, most first, where a column names it.
         columns: Where each field and the label came from, such as {"label": "path, level 2"}.
@@ -58,190 +62,203 @@ class Corpus:
 
 
 def read_articles(
-    path: Location, text: Names = None, label: str | None = None, label_level: int | None = None
+    path: Location,
+    text: Names = None,
+    label: str | None = None,
+    label_level: int | None = None,
+    *,
+    known_in_advance: Names = None,
+    date: str | bool | None = None,
+    split: str | bool | None = None,
+    classes: Mapping[Any, Any] | None = None,
+    min_class_size: int = 1,
+    setting: Setting = corpus_setting,
+    spare_tags: bool = False,
 ) -> Corpus:
-    """Read a labelled corpus. Columns that are not named are found by their usual names."""
-    if label_level is not None and (not isinstance(label_level, int) or label_level == 0):
-        raise InputError(f"{LEVEL_SETTING} counts from 1, or from -1 for the last level.")
-    batches = read_all_records(path, as_list(text) + as_list(label))
-    columns = Columns(batches)
-    named = columns.named(text, TEXT_SETTING)
-    label = columns.label(label, LABEL_SETTING, taken=named)
-    if label is None and not any(any(batch.folders) for batch in batches):
-        raise _no_label(columns, in_folder=bool(batches[0].folders))
-    fields = columns.fields(named, label, TEXT_SETTING)
-    if not named:
-        columns.refuse_unread_body(fields, label, TEXT_SETTING)
-    refuse_lost_letters(batches[0], fields)
-    labels, origin = _labels(batches, label, label_level)
-    fill, agencies = _fill(batches, columns.names), _agencies(batches, columns.names)
+    """Read a labelled corpus. `read_corpus` describes the arguments that it shares.
 
-    tables, skipped = [], []
-    spellings: Counter[str] = Counter()
-    classes = class_names(Counter(name for names in labels for name in names))
-    # Tags alone make no article, unless they were asked for.
-    needed = [field for field in fields if field != "tags" or named]
-    for names in labels:
-        records = batches.pop(0)  # frees each batch as its Arrow form is built
-        texts = field_texts(records, fields)
-        has_text = map(any, zip(*(texts[field] for field in needed), strict=True))
-        reasons = list(map(_reason_to_skip, has_text, names))
-        places = [*records.unread, *zip(records.rows, reasons, strict=True)]
-        skipped += _skipped(places)
-        keep = [not reason for reason in reasons]
-        spellings.update(compress(names, keep))
-        cells = {"row": records.rows, "label": [classes[name] for name in names], **texts}
-        tables.append(string_table({name: compress(c, keep) for name, c in cells.items()}))
-    used = {field: ", ".join(names) for field, names in fields.items()} | {"label": origin}
-    if not spellings:
+    Args:
+        setting: Gives what the user calls each argument, for messages.
+        spare_tags: Whether to add a "tags" column even where `text` names none.
+    """
+    if label_level is not None and (not isinstance(label_level, int) or label_level == 0):
+        raise InputError(f"{setting('label_level')} counts from 1, or from -1 for the last level.")
+    if not isinstance(min_class_size, int) or min_class_size < 1:
+        raise InputError(f"{setting('min_class_size')} is a number of rows, 1 or more.")
+    others = [name for name in (date, split) if isinstance(name, str)]
+    batches = read_all_records(path, [*as_list(text), *as_list(label), *others])
+    columns = Columns(batches)
+    named = columns.named(text, setting("text"))
+    label = columns.label(label, setting("label"), taken=named)
+    spellings, origin = read_labels(columns, label, label_level, setting)
+    with naming(path):
+        reader = FieldReader(named, label=label, setting=setting("text"))
+    texts = _read_fields(reader, columns)
+    used = {field: ", ".join(names) for field, names in reader.sources.items()} | {"label": origin}
+
+    spelt = class_names(Counter(spellings))
+    typed = [spelt[spelling] for spelling in spellings]
+    renamed = renamed_classes(Counter(typed), classes, setting("classes"))
+    has_text = map(any, zip(*texts.values(), strict=True))
+    reasons = [_reason_to_skip(*row, renamed) for row in zip(has_text, typed, strict=True)]
+    labels = [renamed[name] or "" for name in typed]
+    sizes = Counter(name for name, reason in zip(labels, reasons, strict=True) if not reason)
+    for at, name in enumerate(labels):
+        if not reasons[at] and sizes[name] < min_class_size:
+            reasons[at] = f'the class "{name}" has fewer than {min_class_size} rows'
+    kept = [not reason for reason in reasons]
+    if not any(kept):
+        if sizes or None in renamed.values():
+            raise InputError(
+                f"{path}: every class is dropped. Check {setting('classes')} and"
+                f" {setting('min_class_size')}."
+            )
         raise InputError(
-            f"{path}: no row has both text ({listing(chain(*fields.values()))}) and a label"
-            f" ({origin}). Check {TEXT_SETTING} and {LABEL_SETTING}."
+            f"{path}: no row has both text ({listing(chain(*reader.sources.values()))}) and a"
+            f" label ({origin}). Check {setting('text')} and {setting('label')}."
         )
-    rows = pa.concat_tables(tables).combine_chunks()
-    return Corpus(rows, skipped, fill, agencies, used, _merged(spellings, classes))
+
+    if (
+        spare_tags
+        and not named
+        and (tags := ranked(FIELD_NAMES["tags"], set(columns.names) - {label}))
+    ):
+        texts["tags"] = [text_of(cell, "tags") for cell in columns.cells(tags[0])]
+    cells = {"row": columns.rows, "label": labels, **texts}
+    rows = string_table({name: compress(values, kept) for name, values in cells.items()})
+    dates, dated_by = read_dates(columns, date, setting("date"))
+    if any(dates := list(compress(dates, kept))):
+        rows, used["date"] = rows.append_column("date", timestamps(dates)), dated_by
+    if split:
+        subsets, used["split"] = read_split(columns, split, kept, setting("split"))
+        rows = rows.append_column("split", strings_of(compress(subsets, kept)))
+    unread = chain.from_iterable(records.unread for records in batches)
+    return Corpus(
+        rows,
+        _skipped([*unread, *zip(columns.rows, reasons, strict=True)]),
+        {name: count_filled(columns.cells(name)) for name in columns.names},
+        count_agencies(columns),
+        used,
+        merged_spellings(list(compress(spellings, kept)), spelt),
+    )
 
 
 def stream_articles(
     source: Location | BinaryIO,
     text: Names = None,
-    usual: Sequence[str] = (),
+    usual: Names = (),
     tell: Callable[[str], object] = lambda _: None,
+    setting: str = "--text",
 ) -> Iterator[pa.Table]:
-    """Every row in order, a batch at a time: its "id" and text fields. No label is needed.
+    """Every row in order, a batch at a time. No label is needed.
 
-    The id is the file's own where it has one, and otherwise the row's place. Without `text`, the
-    `usual` columns are read if the file has them all, and else the obvious ones. `tell` hears
-    which those are, and what was passed over.
+    Args:
+        source: A file, a folder, or a stream such as standard input.
+        text: The only columns to read. Without them, fields are found by their usual names.
+        usual: The columns that a model was trained on. They are read in rows that have them.
+        tell: Hears which columns are read, and what was passed over.
+        setting: What messages call `text`.
+
+    Yields:
+        Tables of "id" (the file's own, or else the row's place) and the text fields.
     """
-    seen: Collection[str] = ()
-    fields: dict[str, list[str]] = {}
-    with closing(read_records(source, [*as_list(text), *usual], prose=True)) as batches:
+    reader = None
+    with closing(read_records(source, [*as_list(text), *as_list(usual)], prose=True)) as batches:
         for records in batches:
-            if records.names != seen:  # a JSON key may first turn up late in the file
-                seen = records.names
-                columns = Columns([records])
-                named = columns.named(text, "--text")
-                with suppress(InputError):
-                    named = named or columns.named(usual, "--text")
-                earlier, fields = fields, columns.fields(named, None, "--text")
-                if not earlier:  # once results are flowing, a doubt is no reason to stop
-                    refuse_lost_letters(records, fields)
-                    if not named:
-                        columns.refuse_unread_body(fields, None, "--text")
-                if fields != earlier:
-                    tell(f"Reading {listing(chain(*fields.values()))}.")
-                id_column = best_named(ID_NAMES, seen)
+            columns, is_first = Columns([records]), reader is None
+            reader = reader or FieldReader(columns.named(text, setting), usual, setting=setting)
+            earlier = reader.sources
+            texts = reader.read(records)
+            if is_first:
+                reader.require_text(columns)
+                refuse_lost_letters(records.source, texts)
+            if reader.sources != earlier:
+                tell(f"Reading {listing(chain(*reader.sources.values()))}.")
             if records.unread:
                 tell(left_out(_skipped(records.unread)))
             ids = records.rows
-            if id_column:
-                own = map(cell_text, column(records, id_column))
-                ids = [name.strip() or row for name, row in zip(own, ids, strict=True)]
-            yield string_table({"id": ids, **field_texts(records, fields)})
+            for name in reversed(ranked(ID_NAMES, records.names)):
+                own = map(cell_text, column(records, name))
+                ids = [cell.strip() or other for cell, other in zip(own, ids, strict=True)]
+            yield string_table({"id": ids, **texts})
 
 
 def read_corpus(
-    path: Location, text: Names = None, label: str | None = None, label_level: int | None = None
+    path: Location,
+    text: Names = None,
+    label: str | None = None,
+    label_level: int | None = None,
+    *,
+    known_in_advance: Names = None,
+    date: str | bool | None = None,
+    split: str | bool | None = None,
+    classes: Mapping[Any, Any] | None = None,
+    min_class_size: int = 1,
 ) -> "pd.DataFrame":
-    """Read a labelled corpus as a DataFrame of "text", "label", "row" and each text field.
+    """Read a labelled corpus. Columns that are not named are found by their usual names.
 
-    "text" joins the title, rutitr, subtitle and body by newlines, and the tags if `text` names
-    them. Rows with no text or no label are listed in `attrs["skipped"]`, and `attrs["columns"]`
-    says where each field came from.
+    Args:
+        path: A file or a folder.
+        text: The column or columns of text. Tags are text only if named here.
+        label: The column of labels.
+        label_level: The level of a breadcrumb that is the class: 1 is the first, -1 the last.
+        known_in_advance: Columns that may give the label away, as new articles have them too.
+        date: The column of dates, or False to read none.
+        split: The column of the corpus's own split, or True to find it in a usual column or in
+            the names of files and folders.
+        classes: Old class names to new ones. None as the new name drops the class.
+        min_class_size: Classes with fewer rows, after merging, are dropped.
+
+    Returns:
+        One row for each article: "text" (its fields, one to a line), "label", "row" and each
+        field, then "date" and "split" where there are any. `attrs["skipped"]` lists the rows that
+        were left out, and `attrs["columns"]` says where each field came from.
     """
-    corpus = read_articles(path, text, label, label_level)
-    fields = fields_of(corpus.rows)
-    prose = [field for field in fields if field != "tags" or text]
-    texts = string_table({"text": joined(corpus.rows[field].to_pylist() for field in prose)})
-    table = corpus.rows.select(["label", "row", *fields]).add_column(0, "text", texts["text"])
-    frame = table.to_pandas()
-    frame.attrs = {"skipped": corpus.skipped, "columns": corpus.columns}
+    corpus = read_articles(
+        path,
+        text,
+        label,
+        label_level,
+        known_in_advance=known_in_advance,
+        date=date,
+        split=split,
+        classes=classes,
+        min_class_size=min_class_size,
+        spare_tags=True,
+    )
+    rows = corpus.rows
+    read = (rows[field].to_pylist() for field in fields_of(rows) if field in corpus.columns)
+    table = rows.select(["label", "row", *rows.column_names[2:]])
+    frame = table.add_column(0, "text", strings_of(joined(read))).to_pandas()
+    frame.attrs = {
+        "skipped": corpus.skipped,
+        "columns": corpus.columns,
+        "known_in_advance": as_list(known_in_advance),
+    }
     return frame
+
+
+def _read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
+    """Each field's text in every row of every batch."""
+    read = [(reader.read(records), len(records.rows)) for records in columns.batches]
+    reader.require_text(columns)
+    texts = {
+        field: [text for batch, rows in read for text in batch.get(field, [""] * rows)]
+        for field in reader.sources
+    }
+    refuse_lost_letters(columns.source, texts)
+    return texts
 
 
 def _skipped(places: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
     return [{"row": row, "reason": reason} for row, reason in places if reason]
 
 
-def _no_label(columns: Columns, in_folder: bool) -> InputError:
-    if in_folder and columns.names == ["text"]:
-        return InputError(
-            f"{columns.source}: its files have no labels. Put them in one folder for each class."
-        )
-    return columns.missing("no column is plainly the label", LABEL_SETTING)
-
-
-def _labels(
-    batches: list[Records], name: str | None, level: int | None
-) -> tuple[list[list[str]], str]:
-    """Each batch's labels, from the column `name` or else the folders, and a note of which."""
-    source = batches[0].source
-    typed: list[Sequence[Label]] = [
-        list(map(typed_label, column(batch, name))) if name else batch.folders for batch in batches
-    ]
-    counts = Counter(label for labels in typed for label in labels)
-    holds_paths = level is not None or not name or last_key(name) in BREADCRUMB_NAMES
-    if not holds_paths:
-        _refuse_lists(batches, typed)
-    paths = split_paths(counts, holds_paths)
-    depth = max(map(len, paths.values()))
-    if level is None:
-        level = section_level(paths, counts, source)
-    elif abs(level) > depth > 0:
-        raise InputError(
-            f"{source}: no label has a level {level}; the deepest has {depth}."
-            f" Change {LEVEL_SETTING}."
-        )
-    chosen = at_level(paths, level)
-    origin = (name or "folder") + (f", level {level}" if depth > 1 else "")
-    return [[chosen[label] for label in labels] for labels in typed], origin
-
-
-def _refuse_lists(batches: list[Records], typed: list[Sequence[Label]]) -> None:
-    for records, labels in zip(batches, typed, strict=True):
-        for index, label in enumerate(labels):
-            if isinstance(label, tuple):
-                raise records.fault(
-                    index,
-                    f"has several labels ({listing(label, most=5)}). Choose one by its position"
-                    f" with {LEVEL_SETTING}, or by a dotted name in {LABEL_SETTING}.",
-                )
-
-
-def _reason_to_skip(has_text: bool, label: str) -> str:
+def _reason_to_skip(has_text: bool, label: str, renamed: Mapping[str, str | None]) -> str:
     if len(label) > MAX_LABEL_LENGTH:
         return f"a label of over {MAX_LABEL_LENGTH} characters, as if its cells had shifted"
-    if has_text:
-        return "" if label else "no label"
-    return "no text" if label else "no text and no label"
-
-
-def _fill(batches: list[Records], names: list[str]) -> dict[str, int]:
-    return {name: sum(_filled(column(records, name)) for records in batches) for name in names}
-
-
-def _filled(cells: Cells) -> int:
-    return sum(
-        cell != "" and not cell.isspace()
-        if isinstance(cell, str)
-        else cell not in (None, [], {}) and cell == cell  # NaN differs from itself
-        for cell in cells
-    )
-
-
-def _agencies(batches: list[Records], names: list[str]) -> dict[str, int]:
-    if not (name := best_named(AGENCY_NAMES, names)):
-        return {}
-    typed = Counter(cell_text(cell) for records in batches for cell in column(records, name))
-    rows: Counter[str] = Counter()
-    for spelling, agency in class_names(typed).items():
-        rows[agency] += typed[spelling]
-    return {agency: rows[agency] for agency in sorted(rows, key=lambda a: (-rows[a], a)) if agency}
-
-
-def _merged(spellings: Counter[str], classes: dict[str, str]) -> dict[str, list[str]]:
-    merged = defaultdict(list)
-    for spelling in sorted(spellings):
-        merged[classes[spelling]].append(spelling)
-    return {name: merged[name] for name in sorted(merged) if len(merged[name]) > 1}
+    if not has_text:
+        return "no text" if label else "no text and no label"
+    if renamed[label] is None:
+        return f'the class "{label}" is dropped'
+    return "" if label else "no label"

@@ -42,17 +42,9 @@ def create_study(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> 
 
 def _try_reading(corpus: Path, columns: dict[str, Any]) -> None:
     from tarazu.corpus.account import account_of
-    from tarazu.corpus.labels import LEVEL_SETTING
-    from tarazu.corpus.read import LABEL_SETTING, TEXT_SETTING, read_articles
+    from tarazu.corpus.read import read_articles
 
-    options = {TEXT_SETTING: "--text", LABEL_SETTING: "--label", LEVEL_SETTING: "--label-level"}
-    try:
-        read = read_articles(corpus, **columns)
-    except InputError as error:
-        message = str(error)
-        for setting, option in options.items():
-            message = message.replace(setting, option)
-        raise InputError(message) from error
+    read = read_articles(corpus, **columns, setting=lambda key: f"--{key.replace('_', '-')}")
     print(account_of(len(read.rows), read.columns, read.skipped), file=sys.stderr)
 
 

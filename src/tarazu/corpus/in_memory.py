@@ -1,0 +1,112 @@
+"""Articles that a program holds: strings, dicts, a DataFrame or an Arrow table."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.corpus.columns import Columns, Names
+from tarazu.corpus.fields import FieldReader, string_table
+from tarazu.corpus.records import Records
+from tarazu.errors import InputError
+from tarazu.text.documents import FIELDS
+
+_SOURCE = "The articles"
+
+
+def as_articles(X: Any, text: Names = None, usual: Names = (), setting: str = "text=") -> pa.Table:
+    """Turn each item of `X` into an article, as a file's row would be.
+
+    Args:
+        X: A list, Series or array of strings and dicts, a DataFrame, or an Arrow table. A string
+            is a body, and a missing value is an empty one.
+        text: The only columns to read. Without them, fields are found by their usual names.
+        usual: The columns that a model was trained on. They are read in rows that have them.
+        setting: What messages call `text`.
+
+    Returns:
+        (n_articles,) rows, with a large_string column for each of FIELDS that `X` has.
+    """
+    records, bodies = _records(X)
+    texts = _read(records, text, usual, setting)[1]
+    if any(bodies) or not texts:
+        read = texts.get("body", bodies)
+        texts["body"] = [own or body for own, body in zip(read, bodies, strict=True)]
+    return string_table({field: texts[field] for field in FIELDS if field in texts})
+
+
+def _read(
+    records: Records, text: Names, usual: Names, setting: str
+) -> tuple[FieldReader, dict[str, list[str]]]:
+    if not records.names:
+        return FieldReader(None, setting=setting), {}
+    columns = Columns([records])
+    reader = FieldReader(columns.named(text, setting), usual, setting=setting)
+    texts = reader.read(records)
+    reader.require_text(columns)
+    return reader, texts
+
+
+def _records(X: Any) -> tuple[Records, list[str]]:
+    """The rows that have columns, and the body of each row that is a string."""
+    if isinstance(X, pa.Table | pa.RecordBatch):
+        bodies = [""] * len(X)
+        names, columns = X.column_names, [cells.to_pylist() for cells in X.columns]
+    elif hasattr(X, "columns") and hasattr(X, "items"):
+        bodies = [""] * len(X)
+        names = list(X.columns)
+        columns = [list(map(_plain, cells.to_numpy(object, na_value=""))) for _, cells in X.items()]
+    else:
+        items = _items(X)
+        bodies = [item.strip() if isinstance(item, str) else "" for item in items]
+        rows = {at: item for at, item in enumerate(items) if not isinstance(item, str)}
+        names = list(dict.fromkeys(name for row in rows.values() for name in row))
+        places = range(len(items))
+        columns = [[_plain(rows.get(at, {}).get(name)) for at in places] for name in names]
+    cells: dict[str, Any] = {}
+    seen: Counter[str] = Counter()
+    for name, values in zip(map(str, names), columns, strict=True):
+        seen[name] += 1
+        cells[name if seen[name] == 1 else f"{name} ({seen[name]})"] = values
+    indices = list(map(str, range(len(bodies)))) if cells else []
+    return Records(_SOURCE, indices, cells.keys(), cells.__getitem__), bodies
+
+
+def _items(X: Any) -> list[str | Mapping[Any, Any]]:
+    if isinstance(X, pa.Array | pa.ChunkedArray):
+        X = X.to_pylist()
+    if isinstance(X, str | bytes):
+        raise InputError("Expected a list of texts, but got one text. Pass [text].")
+    if isinstance(X, Mapping):
+        raise InputError("Expected a list of articles, but got one dict. Pass [article].")
+    if not isinstance(X, Iterable) or len(getattr(X, "shape", (0,))) != 1:
+        raise InputError(
+            f"Expected a list of texts, but got a {type(X).__name__}. Pass one column of text,"
+            " a list of dicts or a DataFrame."
+        )
+    return [
+        item if isinstance(item, str | Mapping) else _missing(item, at) for at, item in enumerate(X)
+    ]
+
+
+def _missing(item: object, at: int) -> str:
+    item = _plain(item)
+    if item is None or (isinstance(item, float) and item != item):
+        return ""
+    raise InputError(
+        f"The text at index {at} is of type {type(item).__name__}. Pass a str or a dict."
+    )
+
+
+def _plain(cell: Any) -> Any:
+    """A NumPy or pandas value as the Python one that a file would give."""
+    if isinstance(cell, np.ndarray):
+        return list(map(_plain, cell))
+    if isinstance(cell, np.generic):
+        return cell.item()
+    if isinstance(cell, dict):
+        return {str(key): _plain(value) for key, value in cell.items()}
+    return None if cell is getattr(sys.modules.get("pandas"), "NA", None) else cell
