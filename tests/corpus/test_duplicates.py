@@ -2,6 +2,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from scipy.sparse.csgraph import connected_components
 
 from tarazu.corpus import duplicates
@@ -70,3 +71,77 @@ def test_a_shortened_reprint_joins_its_source_but_a_shared_opening_does_not():
     assert groups[0] == groups[1]
     groups = groups_of(map(" ".join, [source, source[:25] + other[:55]]))
     assert groups[0] != groups[1]
+
+
+def passage(length, rng):
+    """Words with Zipf's frequencies, so that unrelated texts share some pairs, as in prose."""
+    return " ".join(str(int(word)) for word in 20_000 ** rng.random(int(length)))
+
+
+def articles(count, median_length, rng):
+    return [passage(max(n, 12), rng) for n in median_length * rng.lognormal(0, 0.4, count)]
+
+
+@pytest.mark.parametrize("footer_length", [0, 60])
+@pytest.mark.parametrize(
+    ("reprints", "story_length", "others", "other_length"),
+    [
+        ([3], 400, 180, 300),
+        ([12], 400, 180, 300),
+        ([12], 400, 180, 25),
+        ([100], 400, 180, 60),
+        ([500], 400, 180, 300),
+        ([1500], 400, 30, 300),
+        ([70], 400, 1300, 60),
+        ([12, 40, 300], 400, 180, 300),
+        ([40, 40, 40], 400, 0, 0),
+        ([12], 100, 180, 300),
+        ([200, 200], 80, 100, 150),
+    ],
+)
+def test_reprints_under_their_own_leads_are_one_group(
+    reprints, story_length, others, other_length, footer_length
+):
+    rng = np.random.default_rng(4)
+    texts = articles(others, other_length, rng)
+    for count in reprints:
+        story = passage(story_length, rng)
+        texts += [f"{passage(25, rng)} {story}" for _ in range(count)]
+    footer = passage(footer_length, rng)
+    expected = np.repeat(np.arange(others + len(reprints)), [1] * others + reprints)
+    order = rng.permutation(len(texts))
+    groups = groups_of([f"{texts[row]} {footer}" for row in order])
+    np.testing.assert_array_equal(together(groups), together(expected[order]))
+
+
+@pytest.mark.parametrize(
+    ("footed", "length", "footer_length", "others", "other_length"),
+    [
+        ([200], 300, 60, 0, 0),
+        ([200], 25, 400, 0, 0),
+        ([200], 25, 400, 2, 300),
+        ([200], 15, 100, 0, 0),
+        ([12], 60, 300, 180, 60),
+        ([100], 30, 200, 100, 30),
+        ([30], 60, 150, 180, 300),
+        ([100, 100], 40, 200, 0, 0),
+        ([30] * 8, 50, 200, 0, 0),
+    ],
+)
+def test_long_footers_under_short_articles_join_nothing(
+    footed, length, footer_length, others, other_length
+):
+    rng = np.random.default_rng(5)
+    texts = articles(others, other_length, rng)
+    for count in footed:
+        footer = passage(footer_length, rng)
+        texts += [f"{text} {footer}" for text in articles(count, length, rng)]
+    assert groups_of(texts).max() + 1 == len(texts)
+
+
+def test_a_story_stays_one_group_though_a_long_article_quotes_it():
+    rng = np.random.default_rng(6)
+    story = passage(400, rng)
+    texts = [f"{passage(25, rng)} {story}" for _ in range(12)]
+    groups = groups_of([*texts, f"{passage(900, rng)} {story}", *articles(180, 300, rng)])
+    assert (len(set(groups[:12])), groups.max() + 1) == (1, 182)

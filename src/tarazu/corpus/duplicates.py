@@ -2,7 +2,8 @@
 
 An article is the set of its adjacent word pairs. Two are near-duplicates when those sets have a
 Jaccard similarity of at least `similarity`, or when they open alike and one holds nearly all of the
-other. MinHash bands and the openings propose candidates, and the exact sets decide.
+other. Boilerplate is left out first. MinHash with locality-sensitive hashing, and the openings,
+propose candidates, and the exact sets decide.
 """
 
 from dataclasses import dataclass
@@ -22,8 +23,16 @@ BANDS, BAND_WIDTH = 24, 3
 ESTIMATE_MARGIN = 0.12
 # A shortened reprint shares this many opening pairs with its source, and this much of itself.
 OPENING, CONTAINED = 20, 0.9
-# A pair in this share of the texts is a site's footer or a turn of phrase, and is left out.
-BOILERPLATE_SHARE, BOILERPLATE_TEXTS, TEXTS_SAMPLED = 0.05, 10, 1000
+# A pair in this share of the texts is common: a footer, a turn of phrase or a reprinted story.
+COMMON_SHARE, COMMON_TEXTS, TEXTS_SAMPLED = 0.05, 10, 1000
+# A lead is shorter than this many pairs, or than this share of the common text that it tops,
+LEAD_PAIRS, LEAD_SHARE = 35, 1 / 4
+# and also shorter than this share of a typical article, unless it is this small a share of its own.
+LEAD_TO_ARTICLE, TINY_LEAD_SHARE = 0.9, 1 / 12
+# Boilerplate is at least this common among full articles, relative to how common it is overall.
+BOILERPLATE_LIFT = 1 / 4
+# Fewer texts, or fewer pairs of a text, are too little to go by.
+FEW = 5
 SHARD_WORDS = 250_000
 _FILTER_BITS = 22
 _MULTIPLIERS = scramble(np.arange(1, BANDS * BAND_WIDTH + 1, dtype=np.uint64)).astype(np.uint32) | 1
@@ -39,9 +48,11 @@ class HashedTexts:
 
     @classmethod
     def of(cls, words: pa.Array, ids: Ints, offsets: Ints) -> Self:
+        """From distinct `words`, the `ids` of the texts' words, and the texts' bounds (n + 1,)."""
         return cls(content_hashes(word.encode() for word in words.to_pylist()), ids, offsets)
 
     def hashes(self) -> Ints:
+        """A uint64 hash (n,) of each text's words."""
         texts = np.split(self.ids, self.offsets[1:])[:-1]
         return content_hashes(self.word_hashes[ids].data for ids in texts)
 
@@ -53,11 +64,15 @@ class HashedTexts:
 
 
 def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: float = 0.5) -> Ints:
-    """Number the texts so that duplicates, and chains of them, share a number."""
+    """A group number (n,) for each text, shared by duplicates and by chains of them.
+
+    `words`, `ids` and `offsets` (n + 1,) are as `split_words` gives them.
+    """
     return group_texts(HashedTexts.of(words, ids, offsets), similarity)
 
 
 def group_texts(texts: HashedTexts, similarity: float) -> Ints:
+    """As `duplicate_groups`, for texts that are already hashed."""
     # Sorting the distinct texts by hash makes the result independent of the rows' order.
     _, distinct, copy_of = np.unique(texts.hashes(), return_index=True, return_inverse=True)
     sketch = partial(_sketch, _boilerplate(*texts.words(distinct[:TEXTS_SAMPLED])))
@@ -66,19 +81,19 @@ def group_texts(texts: HashedTexts, similarity: float) -> Ints:
     sketches = run_jobs(sketch, jobs, "Finding duplicates")
     sets = [pairs for shard_sets, _, _ in sketches for pairs in shard_sets]
     signatures, openings = (np.concatenate([parts[at] for parts in sketches]) for at in (1, 2))
-    leaders = list(range(len(distinct)))
+    parents = list(range(len(distinct)))  # union-find, with path halving
 
-    def leader(text: int) -> int:
-        while leaders[text] != text:
-            leaders[text] = text = leaders[leaders[text]]
+    def find(text: int) -> int:
+        while parents[text] != text:
+            parents[text] = text = parents[parents[text]]
         return text
 
     for first, second in _candidates(signatures, openings, similarity - ESTIMATE_MARGIN).tolist():
-        low, high = sorted((leader(first), leader(second)))
+        low, high = sorted((find(first), find(second)))
         same_opening = openings[first] == openings[second] and similarity < 1
         if low != high and _alike(sets[first], sets[second], similarity, same_opening):
-            leaders[high] = low
-    return np.unique([leader(text) for text in copy_of.tolist()], return_inverse=True)[1]
+            parents[high] = low
+    return np.unique([find(text) for text in copy_of.tolist()], return_inverse=True)[1]
 
 
 def _pairs(words: Ints, bounds: Ints) -> Ints:
@@ -97,12 +112,35 @@ def _sets(pairs: Ints, bounds: Ints) -> tuple[Ints, Ints]:
 
 
 def _boilerplate(words: Ints, bounds: Ints) -> Mask:
-    """A table, by a pair's top bits, of the pairs that many of these texts hold."""
-    pairs = np.sort(_sets(_pairs(words, bounds), bounds)[0])
-    many = max(BOILERPLATE_TEXTS, int(BOILERPLATE_SHARE * (len(bounds) - 1)))
+    """A table, by a pair's top bits, of the common pairs that are no part of a reprinted story.
+
+    Footers and turns of phrase come with full articles. A story comes only with a lead.
+    """
+    pairs, n_texts = _pairs(words, bounds), len(bounds) - 1
+    sets, set_bounds = _sets(pairs, bounds)
+    distinct, places, holders = np.unique(sets, return_inverse=True, return_counts=True)
+    is_common = holders > max(COMMON_TEXTS, int(COMMON_SHARE * n_texts))
     table = np.zeros(2**_FILTER_BITS, bool)
-    table[pairs[many:][pairs[many:] == pairs[:-many]] >> (32 - _FILTER_BITS)] = True
+    if not is_common.any():
+        return table
+    common = np.diff(offsets_of(np.isin(pairs, distinct[is_common]))[bounds])
+    is_full = _is_full_article(np.diff(bounds) - common, common)
+    if is_full.any():
+        share_of_full = np.bincount(places, np.repeat(is_full, np.diff(set_bounds))) / is_full.sum()
+        is_boilerplate = share_of_full >= BOILERPLATE_LIFT * holders / n_texts
+    else:
+        is_boilerplate = holders > n_texts / 2
+    is_boilerplate |= holders > n_texts - FEW
+    table[distinct[is_common & is_boilerplate] >> (32 - _FILTER_BITS)] = True
     return table
+
+
+def _is_full_article(own: Ints, common: Ints) -> Mask:
+    """Whether each text is more than a lead, from its numbers of own and of common pairs."""
+    mostly_own = own > common
+    typical = np.median(own[mostly_own] if mostly_own.any() else own)
+    longest_lead = np.maximum(LEAD_PAIRS, LEAD_SHARE * common).clip(max=LEAD_TO_ARTICLE * typical)
+    return mostly_own | (own > np.maximum(longest_lead, TINY_LEAD_SHARE * common))
 
 
 def _sketch(boilerplate: Mask, shard: tuple[Ints, Ints]) -> tuple[list[Ints], Ints, Ints]:
@@ -110,7 +148,7 @@ def _sketch(boilerplate: Mask, shard: tuple[Ints, Ints]) -> tuple[list[Ints], In
     pairs, bounds = _pairs(*shard), shard[1]
     own = ~boilerplate[pairs >> (32 - _FILTER_BITS)]
     # A text with next to nothing else is one of many copies, and is judged whole.
-    own |= np.repeat(np.diff(select(pairs, bounds, own)[1]) < OPENING, np.diff(bounds))
+    own |= np.repeat(np.diff(select(pairs, bounds, own)[1]) < FEW, np.diff(bounds))
     pairs, bounds = select(pairs, bounds, own)
     sums = offsets_of(pairs)
     openings = sums[np.minimum(bounds[:-1] + OPENING, bounds[1:])] - sums[bounds[:-1]]
