@@ -21,7 +21,7 @@ stages:
     deps:
       - data/interim/code/split_table
       - data/interim/table.safetensors
-    params: [seed, split.validation, split.test, table]
+    params: [seed, split.validation, split.test]
     outs: [data/interim/table_split.safetensors]
   train_svc:
     cmd: python src/run.py train_svc
@@ -29,7 +29,7 @@ stages:
       - data/interim/code/train_svc
       - data/interim/table.safetensors
       - data/interim/table_split.safetensors
-    params: [svc]
+    params: [seed, svc]
     outs: [data/models/svc.safetensors, data/interim/svc_reference.safetensors]
   decision_function:
     cmd: python src/run.py decision_function
@@ -45,18 +45,18 @@ stages:
       - data/interim/code/fit_platt
       - data/interim/table_split.safetensors
       - data/interim/svc_scores.safetensors
+      - data/models/svc.safetensors
     params: [seed, platt]
-    outs: [data/models/platt.safetensors]
+    outs: [data/models/svm.tarazu]
     plots:
       - reports/svm/predictions.csv: {cache: false, template: confusion, x: predicted, y: label}
   report_svm:
     cmd: python src/run.py report_svm
     deps:
       - data/interim/code/report_svm
-      - data/interim/table_split.safetensors
       - data/interim/svc_scores.safetensors
       - data/interim/svc_reference.safetensors
-      - data/models/platt.safetensors
+      - data/models/svm.tarazu
       - reports/svm/predictions.csv
     params: [platt.solver]
     metrics:

@@ -73,7 +73,7 @@ def test_csv_opens_in_excel_and_holds_no_formula(reproduced, tmp_path):
     [
         (["missing.csv"], "missing.csv"),
         ([SAMPLE, "--model", "README.md"], "not a tarazu file"),
-        ([SAMPLE, "--model", "data/models/platt.safetensors"], "not a model"),
+        ([SAMPLE, "--model", "data/models/svc.safetensors"], "not a model"),
         ([SAMPLE, "--accuracy", "0.999"], "cannot show an accuracy"),
         ([SAMPLE, "--text", "headline"], "headline"),
         ([SAMPLE, "-o", SAMPLE], "would change"),

@@ -15,7 +15,8 @@ X = [[1.5, 1234.0], [-2.0, 7.0]]
 def read(tmp_path):
     def read(content, **settings):
         (tmp_path / "a.csv").write_text(content, encoding="utf-8")
-        return read_numeric_table(tmp_path / "a.csv", **settings)
+        *found, columns = read_numeric_table(tmp_path / "a.csv", **settings)
+        return *found, [column.name for column in columns]
 
     return read
 
@@ -46,7 +47,8 @@ def test_other_formats_give_the_same_table(tmp_path, form):
     frame = pd.DataFrame(X, columns=["a", "b"], index=[8, 3]).assign(target=[True, False])
     path = tmp_path / f"a.{form.replace('excel', 'xlsx')}"
     getattr(frame, f"to_{form}")(path)
-    values, y, classes, names = read_numeric_table(path)
+    values, y, classes, columns = read_numeric_table(path)
+    names = [column.name for column in columns]
     assert (values.tolist(), y.tolist(), classes, names) == (
         X,
         [1, 0],
@@ -78,14 +80,14 @@ def test_the_positive_class_ignores_row_order(read, classes, first):
 @pytest.mark.parametrize(
     ("last_row", "message"),
     [
-        (";1", 'row 4: "a" is empty'),
-        ("NaN;1", 'row 4: "a" holds "NaN", which is not a finite number'),
+        ("1e200;1", 'row 4: "a" holds "1e200" among numbers'),
         ("-inf;1", 'row 4: "a" holds "-inf"'),
         ("1e999;1", 'row 4: "a" holds "1e999"'),
         ("#DIV/0!;1", 'row 4: "a" holds "#DIV/0!"'),
         ("1,234;1", 'row 4: "a" holds "1,234", which could be 1234 or 1.234'),
-        ("3;", 'row 4: the label "label" is empty'),
-        ("3;2", 'row 4: "label" has 3 classes'),
+        ("3;", 'row 4: the label "label" is missing'),
+        ("3;?", 'row 4: the label "label" is missing'),
+        ("1.200;1", 'row 4: "a" holds "1.200", which could be 1.2 or 1200'),
     ],
 )
 def test_a_bad_cell_is_named(read, last_row, message):
@@ -98,6 +100,10 @@ def test_a_bad_cell_is_named(read, last_row, message):
     [
         ("a,label\n1,x\n2,X\n", {}, "two classes are needed"),
         ("a,b\n0,1\n1,0\n", {}, r'"a", "b": set table\.label'),
+        ("class,a,survived\n1,5,0\n2,6,1\n3,7,1\n", {}, 'any of "class", "survived" could'),
+        ("class,a,ill\n1,5,0\n2,6,1\n3,7,1\n", {}, 'any of "class", "ill" could'),
+        ("survived,class,a\n0,1,5\n1,2,6\n1,3,7\n", {}, 'any of "survived", "class" could'),
+        ("a,target\n" + "".join(f"7,{n}.5\n" for n in range(30)), {}, "no set of classes"),
         ("id,label\n1,0\n2,1\n", {}, "no column is left"),
         ("a,b\n1,0\n2,1\n", {"label": "b", "features": ["a", "b"]}, '"b" is the label'),
     ],
@@ -124,3 +130,55 @@ def test_an_index_is_a_feature_only_if_it_measures_something(read):
     assert read("index,شناسه مشتری,a,label\n0,71,1,0\n1,72,2,1\n")[3] == ["a"]
     assert read("index;a;label\n999;1,5;0\n1.001;2;1\n")[3] == ["a"]
     assert read("index,a,label\n101.5,1,0\n99,2,1\n")[3] == ["index", "a"]
+
+
+@pytest.mark.parametrize(
+    ("content", "settings", "expected"),
+    [
+        ("a;label\n950;0\n1.200;1\n", {"decimal": ","}, [950, 1200]),
+        ("a;label\n950;0\n1.200;1\n", {"decimal": "."}, [950, 1.2]),
+        ("a;b;label\n950;0,5;0\n1.200;1;1\n", {}, [950, 1200]),
+        ("a;b;label\n950;0.5;0\n1.200;1;1\n", {}, [950, 1.2]),
+        ("a,label\n950,0\n1.200,1\n", {}, [950, 1.2]),
+    ],
+)
+def test_the_table_or_the_setting_says_what_a_point_means(read, content, settings, expected):
+    assert read(content, **settings)[0][:, 0].tolist() == expected
+
+
+@pytest.mark.parametrize("missing", ["", "?", " ? ", "NA", "N/A", "NaN", "null", "#N/A"])
+def test_a_missing_number_is_nan(read, missing):
+    values = read(f"a,label\n1,0\n{missing},1\n3,1\n")[0]
+    np.testing.assert_array_equal(values[:, 0], [1, np.nan, 3])
+
+
+def test_text_becomes_categories_and_any_number_of_classes_is_ordered(tmp_path):
+    rows = ["Red,2,10", "red ,3+,9", "?,2,10", "آبي,3+,2", "آبی,4,2", "NA,3+,9", "red,4,9"]
+    (tmp_path / "a.csv").write_text("\n".join(["colour,doors,label", *rows]), encoding="utf-8")
+    values, y, classes, (colour, doors) = read_numeric_table(tmp_path / "a.csv")
+    assert (classes, y.tolist()) == (("2", "9", "10"), [2, 1, 2, 0, 0, 1, 1])
+    assert (colour.categories[:2], doors.categories) == (("", "red"), ("", "2", "3+", "4"))
+    assert values[:, 0].tolist() == [1, 1, 0, 2, 2, 0, 1]
+
+
+def test_a_repeated_word_does_not_turn_a_measurement_into_text(read):
+    rows = "".join(f"{'unknown' if n % 4 == 3 else n / 8},{n % 2}\n" for n in range(40))
+    with pytest.raises(InputError, match='row 5: "a" holds "unknown" among numbers'):
+        read(f"a,label\n{rows}")
+
+
+def test_row_numbers_are_no_feature_under_any_name(read):
+    content = "sample,a,label\n" + "".join(f"{n + 1},{n % 7},{n // 15}\n" for n in range(30))
+    assert read(content)[3] == ["a"]
+    assert read(content, features=["sample"])[3] == ["sample"]
+
+
+def test_the_label_and_all_that_is_left_out_are_named(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        table = {"id": [7, 8, 9], "category": list("xyz"), "target": [0, 1, 1], "a": [0, 1, 0]}
+        pd.DataFrame(table).to_excel(book, sheet_name="data", index=False)
+        pd.DataFrame({"unit": ["cm"], "of": ["a"]}).to_excel(book, sheet_name="key", index=False)
+    told = []
+    read_numeric_table(tmp_path / "a.xlsx", tell=told.append)
+    for expected in ('The label is "target"', 'ids or notes: "id"', "Left out sheet key"):
+        assert expected in " ".join(told)

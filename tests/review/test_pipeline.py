@@ -146,7 +146,7 @@ def test_make_review_fails_a_stale_branch_and_passes_it_once_reproduced(study, t
         return done, summary.read_text()
 
     study.git("switch", "--create", "weaker")
-    study.edit("conf/svc/rbf.yaml", "gamma: 0.001", "gamma: 20")
+    study.edit("conf/svc/rbf.yaml", "gamma: ${oc.select:table.svc_default,0.001}", "gamma: 20")
     study.commit()
     done, summary = make_review("stale")
     assert done.returncode != 0

@@ -55,7 +55,7 @@ def test_a_fresh_clone_gives_the_same_lock_even_after_a_kill(reproduced, study, 
 
 
 def test_an_svm_setting_reruns_no_news_stage_and_shows_in_every_diff(study):
-    study.edit("conf/svc/rbf.yaml", "C: 100", "C: 1")
+    study.edit("conf/svc/rbf.yaml", "C: ${oc.select:table.svc_default,100}", "C: 1")
     study.edit("conf/config.yaml", "platt: newton", "platt: sgd")
     assert study.repro() == [
         *("config", "train_svc", "decision_function", "fit_platt", "report_svm", "report_page")

@@ -20,7 +20,7 @@ def refused(study, *command):
 
 
 def test_an_edit_to_conf_is_recomposed(checkout):
-    checkout.edit("conf/svc/rbf.yaml", "gamma: 0.001", "gamma: 1e-2")
+    checkout.edit("conf/svc/rbf.yaml", "gamma: ${oc.select:table.svc_default,0.001}", "gamma: 1e-2")
     checkout.repro("config")
     assert params(checkout)["svc"]["gamma"] == 0.01
     assert checkout.repro("config") == []
@@ -41,7 +41,7 @@ def test_a_hand_edit_is_honoured_and_never_overwritten(checkout):
 
 def test_an_override_survives_until_it_is_promoted(checkout):
     checkout.run("dvc", "exp", "run", "config", "-S", "svc.C=7")
-    checkout.edit("conf/svc/rbf.yaml", "C: 100", "C: 8")
+    checkout.edit("conf/svc/rbf.yaml", "C: ${oc.select:table.svc_default,100}", "C: 8")
     assert "svc.C" in refused(checkout, "dvc", "repro", "config")
     checkout.edit("conf/svc/rbf.yaml", "C: 8", "C: 7")
     checkout.repro("config")

@@ -231,3 +231,18 @@ def test_imports_neither_sklearn_nor_scipy():
         "sys.exit(bool({'sklearn', 'scipy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_a_class_weighted_to_zero_keeps_scikit_learns_shape_or_is_refused(classes):
+    X, y = table(classes=classes)
+    svc = SVC(decision_function_shape="ovo").fit(X, y, sample_weight=1.0 * (y != 1))
+    assert_agrees(svc, X)
+    with pytest.raises(InputError, match="weight of zero"):  # scikit-learn raises an IndexError
+        decision_function(svc.set_params(decision_function_shape="ovr"), X)
+
+
+def test_scikit_learn_still_keeps_the_resolved_gamma_in_a_private_attribute():
+    """`from_svc` reads `_gamma`, since nothing public says what "scale" came to."""
+    X, y = table()
+    assert SVC().fit(X, y)._gamma == pytest.approx(1 / (X.shape[1] * X.var()))

@@ -25,12 +25,12 @@ def cross_fit(
     `fit` makes a calibrator from scores and codes. Rows of one of `groups` (n,) share a fold.
     """
     folds = assign_folds(y, groups, seed)
-    probabilities = np.empty(scores.shape)
+    by_fold = []
     for fold in range(folds.max() + 1):
         held_out = folds == fold
         fitted = fit(scores[~held_out], y[~held_out])
-        probabilities[held_out] = fitted.predict_proba(scores[held_out])
-    return probabilities
+        by_fold.append(fitted.predict_proba(scores[held_out]))
+    return np.concatenate(by_fold)[folds.argsort(kind="stable").argsort()]
 
 
 def assign_folds(y: Ints, groups: Ints | None, seed: int) -> Ints:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from tarazu.corpus.decoding import TextFile
@@ -88,7 +88,8 @@ def _merit(dialect: Dialect) -> tuple[int, bool, float]:
 def delimited_records(
     file: TextFile, dialect: Dialect, expected: frozenset[str]
 ) -> Iterator[Records]:
-    return grid_records(_rows(file.lines(), dialect, file.source), file.source, expected)
+    batches = grid_records(_rows(file.lines(), dialect, file.source), file.source, expected)
+    return (replace(records, separator=dialect.separator) for records in batches)
 
 
 def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:

@@ -4,9 +4,10 @@ import math
 import re
 import unicodedata
 from decimal import Decimal
-from typing import Any, Literal
+from numbers import Real
+from typing import Any
 
-type Mark = Literal[".", ","]  # the decimal mark
+from tarazu.corpus.table import Mark
 
 # The Persian marks and a space between thousands mean one thing only.
 _SIGNS = str.maketrans("−–،'’ ", "--,٬٬٬", "\u200e\u200f\u061c")
@@ -17,13 +18,21 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     return re.compile(rf"[+-]?({whole})(?:[{decimal}٫](\d*))?([eE][+-]?\d+)?")
 
 
+_PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def parse_number(cell: Any, mark: Mark) -> float:
     """The cell's value where `mark` is the decimal mark, or NaN if it is no number that way."""
     if not isinstance(cell, str):
-        return float(Decimal(cell)) if isinstance(cell, int | float | Decimal) else math.nan
+        if isinstance(cell, int):  # by way of Decimal, a huge one is infinite and no error
+            return float(Decimal(cell))
+        return float(cell) if isinstance(cell, float | Real | Decimal) else math.nan
+    if plain := _PLAIN.fullmatch(cell):  # most cells, and many times quicker
+        if mark == "." or not plain[1]:
+            return float(cell)
+        if len(plain[1]) != len(".000"):
+            return math.nan
     text = unicodedata.normalize("NFKC", cell).strip().translate(_SIGNS)
     if text.lower() in ("true", "false"):
         return float(text.lower() == "true")

@@ -25,6 +25,7 @@ class Records:
         cells: Gives a column's cells, as typed in the file. Only those asked for are built.
         folders: For each row, the folders that lead to its file from the one that was named.
         unread: The place of each file or sheet that was passed over, with the reason.
+        separator: What parts the cells, in delimited text.
     """
 
     source: str
@@ -33,6 +34,7 @@ class Records:
     cells: Callable[[str], Cells]
     folders: Sequence[tuple[str, ...]] = ()
     unread: Sequence[tuple[str, str]] = ()
+    separator: str = ""
 
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(f"{self.source}, row {self.rows[index]}: {cause}")

@@ -30,7 +30,7 @@ INSTALLED_VERSION = INTERIM / "installed.txt"
 
 MODELS = Path("data/models")
 SVC = MODELS / "svc.safetensors"
-PLATT = MODELS / "platt.safetensors"
+SVM_MODEL = MODELS / "svm.tarazu"
 CLASSIFIERS = MODELS / "news"
 WINNER = MODELS / "best.tarazu"
 

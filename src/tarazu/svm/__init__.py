@@ -1,1 +1,1 @@
-"""The svm study's decision function."""
+"""The svm study: a table's preprocessing, the SVC, our decision function and its calibration."""

@@ -41,6 +41,7 @@ class KernelMachine:
 
     @classmethod
     def from_svc(cls, svc: Any) -> Self:
+        """Take the arrays of a fitted SVC or NuSVC."""
         _check_model(svc)
         vectors, names = svc.support_vectors_, getattr(svc, "feature_names_in_", None)
         return cls(
@@ -57,7 +58,7 @@ class KernelMachine:
         )
 
     def decision_function(self, X: Any) -> Floats:
-        """Scores (n,) for two classes; else (n, K) one-vs-rest or (n, K(K−1)/2) one-vs-one."""
+        """Scores of `X` (n, d): (n,) for two classes, else (n, K) or one-vs-one (n, K(K−1)/2)."""
         rows = feature_rows(X, self.support_vectors.shape[1], self.feature_names)
         series = self._series if rows.shape[0] * self._row_work > _SERIES_WORK else None
         if not (series and (found := series.sums(as_dense(rows), self._row_work))):
@@ -134,9 +135,9 @@ class KernelMachine:
             return margins
         # Pairs won, with the summed margins squeezed into (−1/3, 1/3) to break ties.
         sums[first, second - 1], sums[second, first] = margins, -margins
-        lead = sums.sum(axis=1)
+        confidence = sums.sum(axis=1)
         sums[first, second - 1], sums[second, first] = margins >= 0, margins < 0
-        return sums.sum(axis=1) + lead / (3 * (np.abs(lead) + 1))
+        return sums.sum(axis=1) + confidence / (3 * (np.abs(confidence) + 1))
 
 
 _machines: WeakKeyDictionary[Any, tuple[object, tuple[object, ...], KernelMachine]]
@@ -144,14 +145,20 @@ _machines = WeakKeyDictionary()
 
 
 def decision_function(svc: Any, X: Any) -> Floats:
-    """Equal to `svc.decision_function(X)` for a fitted SVC or NuSVC, and many times quicker."""
+    """Equal to `svc.decision_function(X)` for a fitted SVC or NuSVC, and many times quicker.
+
+    `X` is (n_rows, n_features). The scores are (n_rows,) for two classes. For K they are
+    (n_rows, K), or (n_rows, K(K−1)/2) with `decision_function_shape="ovo"`.
+    """
     _check_model(svc)
     # Every fit makes new support vectors. These settings take effect without one.
     settings = svc.kernel, svc.coef0, svc.degree, svc.decision_function_shape
     known = _machines.get(svc)
     if not known or known[0] is not svc.support_vectors_ or known[1] != settings:
         known = _machines[svc] = svc.support_vectors_, settings, KernelMachine.from_svc(svc)
-    return known[2].decision_function(X)
+    scores = known[2].decision_function(X)
+    # Sample weights of zero may leave one pair of several classes, which is still a column.
+    return scores[:, None] if scores.ndim == 1 and len(svc.classes_) > 2 else scores
 
 
 def _check_model(svc: Any) -> None:
@@ -167,3 +174,8 @@ def _check_model(svc: Any) -> None:
         )
     if not hasattr(svc, "support_vectors_"):
         raise InputError(f"This {type(svc).__name__} is not fitted. Call its fit method first.")
+    if svc.decision_function_shape == "ovr" and len(svc.n_support_) < len(svc.classes_):
+        raise InputError(
+            "Every row of one class had a weight of zero, so the model has no score for it. Drop"
+            " those rows and fit again."
+        )

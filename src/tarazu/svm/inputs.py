@@ -12,11 +12,12 @@ type Rows = Any
 
 
 def is_sparse(values: Any) -> bool:
+    """Whether `values` is one of scipy's sparse matrices."""
     return hasattr(values, "tocsr")
 
 
 def feature_rows(X: Any, width: int, names: tuple[str, ...] | None) -> Rows:
-    """`X` as finite rows, if it has the columns that a model was fitted on."""
+    """`X` as finite rows (n, width), if it has the columns that a model was fitted on."""
     rows = X if is_sparse(X) else finite_floats(X, "X")
     if rows.ndim != 2 or rows.shape[1] != width:
         raise InputError(
@@ -43,10 +44,12 @@ def as_csr(values: Any) -> Rows:
 
 
 def as_dense(rows: Rows) -> Floats:
+    """`rows` (n, d) as an array, with no copy if they are one."""
     return rows.toarray() if is_sparse(rows) else rows
 
 
 def squared_norms(rows: Rows) -> Floats:
+    """‖x‖² (n,) for each of `rows` (n, d)."""
     return (rows * rows).sum(axis=1) if is_sparse(rows) else np.einsum("ij,ij->i", rows, rows)
 
 

@@ -23,18 +23,21 @@ class DotKernel:
     """The linear, polynomial and sigmoid kernels: functions of a dot product."""
 
     def __init__(self, vectors: Rows, name: str, gamma: float, coef0: float, degree: int) -> None:
-        self.vectors = _quickest_form(vectors)
+        self.vectors = _dense_if_full(vectors)
         self.name, self.gamma, self.coef0, self.degree = name, gamma, coef0, degree
         self.sparse_products = _SparseProducts(self.vectors) if is_sparse(self.vectors) else None
 
     def against(self, rows: Rows) -> Tiles:
+        """The kernel's values against `rows` (n, d)."""
         if self.sparse_products:
             products = self.sparse_products.against(as_csr(rows))
         else:
             products = partial(_dense_products, self.vectors, as_dense(rows).T)
-        return products if self.name == "linear" else lambda span: self._bend(products(span))
+        return (
+            products if self.name == "linear" else lambda span: self._nonlinearity(products(span))
+        )
 
-    def _bend(self, products: Floats) -> Floats:
+    def _nonlinearity(self, products: Floats) -> Floats:
         products *= self.gamma
         products += self.coef0
         if self.name == "sigmoid":
@@ -52,7 +55,7 @@ class RbfKernel:
     """
 
     def __init__(self, vectors: Rows, gamma: float, tolerance: float) -> None:
-        self.vectors = _quickest_form(vectors)
+        self.vectors = _dense_if_full(vectors)
         self.rate = gamma * _LOG2_E  # exp2 is quicker than exp.
         form = _SparseExpansion if is_sparse(self.vectors) else _DenseExpansion
         self.expansion = form(self.vectors, self.rate)
@@ -62,6 +65,7 @@ class RbfKernel:
         self.safe_norm = max(tolerance / self.rounding, 16)
 
     def against(self, rows: Rows) -> Tiles:
+        """The kernel's values against `rows` (n, d)."""
         rows = as_csr(rows) if is_sparse(self.vectors) else as_dense(rows)
         exponents, norms = self.expansion.against(rows)
         largest = norms.max()
@@ -123,13 +127,13 @@ class _SparseProducts:
 
     def __init__(self, vectors: Rows) -> None:
         self.columns: Ints = np.union1d(vectors.indices, [0])
-        self.vectors = self._narrowed(vectors)
+        self.vectors = self._used_columns(vectors)
 
     def against(self, rows: Rows) -> Tiles:
-        transposed = self._narrowed(rows).T.tocsr()
+        transposed = self._used_columns(rows).T.tocsr()
         return lambda span: (self.vectors[span] @ transposed).toarray()
 
-    def _narrowed(self, rows: Rows) -> Rows:
+    def _used_columns(self, rows: Rows) -> Rows:
         places = np.searchsorted(self.columns[:-1], rows.indices)
         data = rows.data * (self.columns[places] == rows.indices)
         return type(rows)((data, places, rows.indptr), shape=(rows.shape[0], len(self.columns)))
@@ -147,7 +151,7 @@ def _dense_products(vectors: Floats, columns: Floats, span: slice) -> Floats:
     return products
 
 
-def _quickest_form(vectors: Rows) -> Rows:
+def _dense_if_full(vectors: Rows) -> Rows:
     count, width = vectors.shape
     return as_dense(vectors) if vectors.size >= _DENSE_FROM * count * width else vectors
 

@@ -17,7 +17,7 @@ from tarazu.svm.inputs import squared_norms
 MAX_FEATURES = 12  # With more, even a short series has too many terms.
 
 _MAX_DEGREE = 60
-_MAX_REACH = 30  # No power of this overflows.
+_MAX_RADIUS = 30  # No power of this overflows.
 _FACTORIALS = np.cumprod([1.0, *range(1, _MAX_DEGREE + 2)])
 _MAX_TERMS = 2**18
 _BLOCK_SIZE = 2**17  # Monomials that stay in a core's own cache.
@@ -29,28 +29,31 @@ _LEAST_SAVING = 0.4  # Those costs are rough, so a narrow win may be a loss.
 class Series:
     """Σᵢ weightᵢ k(vectorᵢ, x), to within `tolerance`, for rows near enough to the vectors."""
 
-    @np.errstate(all="ignore")  # Whatever overflows is out of reach.
+    @np.errstate(all="ignore")  # Whatever overflows is outside the radius.
     def __init__(self, vectors: Floats, gamma: float, weights: Floats, tolerance: float) -> None:
         self.centre, self.scale = np.median(vectors, axis=0), np.sqrt(2 * gamma)
         self.vectors, self.weights = self._points(vectors), weights
         powers = np.arange(1, _MAX_DEGREE + 2)
-        moments = np.abs(weights) @ _lengths(self.vectors)[:, None] ** powers
+        moments = np.abs(weights) @ _norms(self.vectors)[:, None] ** powers
         # For each degree, how far from the centre it keeps within the tolerance.
-        reaches = (tolerance * _FACTORIALS[powers] / moments) ** (1 / powers)
-        self.reaches = np.minimum(reaches, _MAX_REACH)
+        radii = (tolerance * _FACTORIALS[powers] / moments) ** (1 / powers)
+        self.radii = np.minimum(radii, _MAX_RADIUS)
         self.row_work = np.array([_row_work(len(self.centre), p) for p in range(len(powers))])
 
     @np.errstate(all="ignore")
     def sums(self, rows: Floats, direct_work: int) -> tuple[Mask, Floats] | None:
-        """The rows in reach and their sums, or None if that saves little on `direct_work` a row."""
-        sample = _lengths(self._points(rows[:: 1 + len(rows) // 500]))
-        reached = (sample < self.reaches[:, None]).mean(axis=1) * len(rows)
-        savings = reached * direct_work - (reached + len(self.vectors)) * self.row_work
+        """Which `rows` (n, d) are within the radius (n,), and the sum for each of those.
+
+        None where that saves little on `direct_work`, the multiplications of one row's plain sum.
+        """
+        sample = _norms(self._points(rows[:: 1 + len(rows) // 500]))
+        covered = (sample < self.radii[:, None]).mean(axis=1) * len(rows)
+        savings = covered * direct_work - (covered + len(self.vectors)) * self.row_work
         degree = int(savings.argmax())
         if not savings[degree] > _LEAST_SAVING * len(rows) * direct_work:
             return None
         points = self._points(rows)
-        near = _lengths(points) < self.reaches[degree]
+        near = _norms(points) < self.radii[degree]
         points = points.T.compress(near, axis=1).T
         with one_blas_thread():
             coefficients = self._coefficients(degree)
@@ -97,7 +100,7 @@ def _monomials(
     for lower in range(degree):
         start, first = first, end
         for at, variable in enumerate(variables):
-            # Those of the degree below that hold no later variable stand first among it.
+            # Lower-degree monomials in variables 0..at come first.
             size = comb(at + lower, lower)
             times(monomials[start : start + size], variable, out=monomials[end : end + size])
             end += size
@@ -130,5 +133,5 @@ def _halves(width: int) -> tuple[int, int]:
     return width // 2, width - width // 2
 
 
-def _lengths(points: Floats) -> Floats:
+def _norms(points: Floats) -> Floats:
     return np.sqrt(squared_norms(points))

@@ -56,12 +56,14 @@ class FileTable(Group):
     path: Text
     label: Text | None
     features: Text | list[Text] | None
+    decimal: Literal[".", ","] | None = None
+    svc_default: Literal["search"] | None = None
 
 
 class Svc(Group):
     kernel: Literal["rbf", "linear", "poly", "sigmoid"]
-    C: Positive
-    gamma: Positive | Literal["scale", "auto"]
+    C: Positive | Literal["search"]
+    gamma: Positive | Literal["search", "scale", "auto"]
     degree: Count = 3
     coef0: float = 0
     tol: Positive = 1e-3

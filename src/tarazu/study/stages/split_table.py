@@ -11,14 +11,13 @@ from tarazu.study.params import Params
 
 
 def run(params: Params) -> None:
-    labels, shares = storage.load(paths.TABLE, Table).labels, params["split"]
-    with naming(params["table"].get("path", "table")):
-        split = split_rows(labels, params["seed"], shares["validation"], shares["test"])
-        rows = split.rows("validation")
-        for code, name in enumerate(split.classes):
-            if np.count_nonzero(split.y[rows] == code) < FEWEST_HELD_OUT:
-                raise InputError(
-                    f"too few rows of class {name!r} to split. Platt scaling needs"
-                    f" {FEWEST_HELD_OUT} validation rows of each class: add rows."
-                )
+    table, shares = storage.load(paths.TABLE, Table), params["split"]
+    with naming(table.source or "table"):
+        split = split_rows(table.labels, params["seed"], shares["validation"], shares["test"])
+        counts = np.bincount(split.y[split.rows("validation")], minlength=len(split.classes))
+        if np.count_nonzero(counts >= FEWEST_HELD_OUT) < 2:
+            raise InputError(
+                f"too few rows of class {split.classes[counts.argmin()]!r} to split. Platt scaling"
+                f" needs {FEWEST_HELD_OUT} validation rows in each of two classes: add rows."
+            )
     storage.save(paths.TABLE_SPLIT, split)

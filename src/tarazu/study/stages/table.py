@@ -1,6 +1,7 @@
 """Make the svm study's table, or read the user's."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 from tarazu import storage
@@ -10,17 +11,17 @@ from tarazu.study.params import Params
 
 
 def run(params: Params) -> None:
-    settings = dict(params["table"])
-    if settings.pop("source") == "file":
+    settings = params["table"]
+    if settings["source"] == "file":
         from tarazu.corpus.numeric import read_numeric_table
-        from tarazu.corpus.records import listing
 
-        values, y, classes, names = read_numeric_table(Path(settings.pop("path")), **settings)
-        read = f"Read {len(y):,} rows of {listing(names)}. The positive class is {classes[1]!r}."
-        print(read, file=sys.stderr)
+        path, tell = Path(settings["path"]), partial(print, file=sys.stderr)
+        choices = settings["label"], settings["features"], settings.get("decimal")
+        table = identify_table(*read_numeric_table(path, *choices, tell), source=path.name)
     else:
         from sklearn.datasets import make_classification
 
-        del settings["path"]
-        (values, y), classes = make_classification(**settings), ("0", "1")
-    storage.save(paths.TABLE, identify_table(values, y, classes))
+        arguments = {key: settings[key] for key in settings.keys() - {"source", "path"}}
+        values, y = make_classification(**arguments)
+        table = identify_table(values, y, ("0", "1"))
+    storage.save(paths.TABLE, table)

@@ -1,0 +1,116 @@
+"""A table's cells as numbers and categories, read alike for training and for prediction."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from tarazu.arrays import Floats, Mask
+from tarazu.corpus.columns import column
+from tarazu.corpus.labels import class_key
+from tarazu.corpus.numbers import parse_number
+from tarazu.corpus.records import Cells, Records, cell_text, listing
+from tarazu.corpus.table import Column, Mark
+
+MISSING = frozenset({"", "?", "؟", "-", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"})
+LARGEST_NUMBER = 1e100  # Sums of squares stay finite.
+_FEW = 10
+
+
+def read_cells(
+    records: Records, columns: Sequence[Column], infer_types: bool
+) -> tuple[Floats, tuple[Column, ...]]:
+    """Return the values (n_rows, n_columns), and `columns` with the categories and marks found.
+
+    Unless `infer_types`, the text columns are those that have categories already.
+    """
+    values, found = np.empty((len(records.rows), len(columns))), list(columns)
+    readings = {}
+    for at, known in enumerate(columns):
+        cells = column(records, known.name)
+        if not known.categories:
+            point, comma = _readings(cells)
+            usable = np.fmin(np.abs(point), np.abs(comma)) <= LARGEST_NUMBER
+            strays = [row for row in np.flatnonzero(~usable) if not _is_missing(cells[row])]
+            if not strays:
+                readings[at] = point, comma
+                continue
+            texts = [cell_text(cells[row]).strip() for row in strays]
+            if not infer_types or _are_typos(texts, np.fmin(point, comma)[usable]):
+                raise records.fault(
+                    strays[0],
+                    f'"{known.name}" holds {listing(texts[:1])} among numbers. Make it a number'
+                    f" under {LARGEST_NUMBER:g}, or leave the cell empty if it is unknown.",
+                )
+        values[:, at], categories = _categories(cells)
+        found[at] = replace(known, categories=categories)
+
+    shown = {at: _marks_shown(*reading) for at, reading in readings.items()}
+    in_table = {mark for counts in shown.values() for mark, count in counts.items() if count}
+    for at, (point, comma) in readings.items():
+        counts, name = shown[at], columns[at].name
+        mark = columns[at].decimal
+        if counts["."] != counts[","]:
+            mark = "." if counts["."] > counts[","] else ","
+        elif len(in_table) == 1:
+            (mark,) = in_table
+        elif not mark:
+            _refuse_doubt(records, name, point, comma, mixed_marks=bool(in_table))
+        # A cell that is a number with one mark alone is that number.
+        first, second = (comma, point) if mark == "," else (point, comma)
+        values[:, at] = np.where(np.isnan(first), second, first)
+        found[at] = replace(columns[at], decimal=mark)
+    return values, tuple(found)
+
+
+def _is_missing(cell: object) -> bool:
+    return cell_text(cell).strip().casefold() in MISSING
+
+
+def _readings(cells: Cells) -> tuple[Floats, Floats]:
+    """The cells (n_rows,) with a decimal point, and with a decimal comma. NaN is no number."""
+    point = np.array([parse_number(cell, ".") for cell in cells], float)
+    comma = point.copy()
+    for row, cell in enumerate(cells):
+        if isinstance(cell, str) and ("." in cell or "," in cell or "،" in cell):
+            comma[row] = parse_number(cell, ",")
+    return point, comma
+
+
+def _are_typos(texts: list[str], numbers: Floats) -> bool:
+    """Whether the `texts` are faults in a numeric column, rather than categories like "3+"."""
+    if len(texts) >= len(numbers):
+        return False
+    return len(texts) <= 1 + len(numbers) // 50 or len(set(texts)) <= _FEW < len(set(numbers))
+
+
+def _categories(cells: Cells) -> tuple[list[int], tuple[str, ...]]:
+    """Each cell's code, and the sorted categories. Letter case and spelling do not part them."""
+    key = cache(lambda text: "" if _is_missing(text) else class_key(text))
+    keys = [key(cell_text(cell).encode(errors="replace").decode()) for cell in cells]
+    codes = {category: code for code, category in enumerate(sorted({"", *keys}))}
+    return [codes[category] for category in keys], tuple(codes)
+
+
+def _marks_shown(point: Floats, comma: Floats) -> dict[Mark, int]:
+    """How many cells are a number with that decimal mark alone."""
+    lean = np.isnan(comma).astype(int) - np.isnan(point)
+    return {".": int((lean > 0).sum()), ",": int((lean < 0).sum())}
+
+
+def _refuse_doubt(
+    records: Records, name: str, point: Floats, comma: Floats, mixed_marks: bool
+) -> None:
+    """With nothing to go by, 1.200 has a decimal point, except beside 950 among semicolons."""
+    doubtful: Mask = np.abs(point - comma) > 0
+    if not mixed_marks and not (records.separator == ";" and (point == comma).any()):
+        doubtful &= np.abs(point) > np.abs(comma)
+    if doubtful.any():
+        row = int(doubtful.argmax())
+        raise records.fault(
+            row,
+            f'"{name}" holds "{column(records, name)[row]}", which could be {point[row]:g} or'
+            f" {comma[row]:g}. Save the numbers with no thousands separator, or give the decimal"
+            " mark in table.decimal.",
+        )
