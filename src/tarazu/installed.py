@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from importlib.metadata import distributions, version
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,13 @@ from tarazu.errors import InputError
 
 
 def installed_version() -> str:
-    """What a study from `tarazu init` depends on, in place of source files."""
-    # Two commits installed from git can share a version number.
+    """A hash of the installed source, the same for a wheel and a checkout of one commit."""
     package, digest = Path(__file__).parent, hashlib.sha256()
-    for file in sorted(package.rglob("*")):
-        if file.suffix in (".py", ".html", ".css"):
-            digest.update(file.read_bytes())
-    return f"tarazu {version('tarazu')} {digest.hexdigest()[:16]}\n"
+    for name in sorted(file.relative_to(package).as_posix() for file in package.rglob("*")):
+        # Only a wheel has study/shared, the files that `tarazu init` copies.
+        if name.endswith((".py", ".html", ".css", ".txt")) and not name.startswith("study/shared/"):
+            digest.update(name.encode() + (package / name).read_bytes().replace(b"\r\n", b"\n"))
+    return f"tarazu {digest.hexdigest()[:16]}\n"
 
 
 def install_command(extra: str) -> str:

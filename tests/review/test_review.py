@@ -102,12 +102,30 @@ def test_changed_data_and_code_are_named_and_stale_reports_warned_of(reports):
         read = ["src/a.py", "data/raw/x.csv", "data/interim/x.parquet"]
         return {"stages": {"ingest": {"deps": [{"path": path, "md5": md5} for path in read]}}}
 
+    reports.write("dvc.yaml", {"stages": {"ingest": {}}})
+    reports.write("src/a.py", "edited")
     reports.write("dvc.lock", lock("old"))
     reports.commit()
     reports.write("dvc.lock", lock("new"))
     review = reports.json("review")
     assert (review["data"], review["code"]) == (["data/raw/x.csv"], ["src/a.py"])
     assert "reports of HEAD are stale" in review["warnings"][0]
+
+
+def test_source_files_are_named_only_if_a_stage_runs_other_code(reports):
+    def run(source, fingerprint):
+        reports.write("src/mine/model.py", source)
+        deps = [
+            {"path": "data/interim/code/fit", "md5": fingerprint},
+            {"path": "src", "md5": source},
+        ]
+        reports.write("dvc.lock", {"stages": {"fit": {"deps": deps}}})
+        return reports.json("review")["code"]
+
+    run("a = 1", "one")
+    reports.commit()
+    assert run("a = 1  # a comment", "one") == []
+    assert run("a = 2", "two") == ["src/mine/model.py"]
 
 
 def test_titles_need_the_corpus_and_stay_out_of_markdown(reports):

@@ -1,13 +1,19 @@
 """`tarazu check` beside DVC's own answer, on a small pipeline that real DVC has run."""
 
 import shutil
+import subprocess
+from contextlib import chdir
 from hashlib import md5
+from pathlib import Path
 
 import pytest
 
+from tarazu import installed
+from tarazu.errors import InputError
 from tarazu.review.rerun import within_tolerance
 from tarazu.review.revisions import resolve
-from tarazu.review.staleness import stale_stages
+from tarazu.review.staleness import stale_warning
+from tarazu.review.status import open_pipeline
 from tarazu.study import paths
 from tarazu.study.stages import version
 
@@ -76,9 +82,20 @@ def pipeline(empty, first_run, tmp_path_factory):
     return empty
 
 
-def stages_of(repository, revision):
-    reasons = stale_stages(resolve(repository.path, revision))
-    return {stage for stages in reasons.values() for stage in stages}
+def stale_stages():
+    with open_pipeline() as pipeline:
+        return {stage for stages in pipeline.stale_stages().values() for stage in stages}
+
+
+def warns(repository, revision):
+    return bool(stale_warning(resolve(repository.path, revision)))
+
+
+def check_a_clone(repository, folder):
+    repository.commit()
+    repository.run("git", "clone", "--quiet", "..", folder)
+    with chdir(folder / repository.path.name):
+        return repository.tarazu("check")
 
 
 def dvc_status():
@@ -108,8 +125,16 @@ EDITS = {
     "another params file": ("style.yaml", "\n", "\nsize: 2\n", {"page@true-1"}),
     "a command": ("dvc.yaml", "ls reports", "ls -1 reports", {"select"}),
     "a new dependency": ("dvc.yaml", "[reports/each]", "[reports/each, style.yaml]", {"select"}),
+    "a dropped dependency": ("dvc.yaml", "src/text, ", "", set()),
+    "a dropped classifier": ("params.yaml", "  lr: {name: y}\n", "", set()),
+    "a nested .git": ("src/text/.git", "", "gitdir: nowhere", set()),
     "a report": ("reports/each/nb", "x", "forged", {"classify@nb", "select"}),
     "a deleted report": ("reports/svm/metrics.json", "", None, {"svm"}),
+}
+# The quick warning expands no `foreach`, and takes a file that is not there for private data.
+ONLY_DVC_SEES = {
+    *("a deleted source", "a new classifier", "another params file", "a new dependency"),
+    *("a command", "a deleted report", "a dropped dependency"),
 }
 
 
@@ -117,41 +142,112 @@ EDITS = {
 def test_the_stale_stages_are_those_of_dvc_status(pipeline, case):
     *change, expected = EDITS[case]
     edit(pipeline, *change)
-    assert stages_of(pipeline, "workspace") == dvc_status() == expected
-    assert stages_of(pipeline, "HEAD") == set()
-    assert stages_of(pipeline, pipeline.commit()) == expected
+    assert stale_stages() == dvc_status() == expected
     assert pipeline.tarazu("check").exit_code == bool(expected)
-
-
-def test_an_orphan_or_a_dropped_dependency_is_stale(pipeline):
-    edit(pipeline, "params.yaml", "  lr: {name: y}\n", "")
-    edit(pipeline, "dvc.yaml", "src/text, ", "")
-    printed = pipeline.tarazu("check").stdout
-    assert "dvc.lock holds a stage that dvc.yaml lacks (classify@lr)" in printed
-    assert "dvc.yaml no longer lists src/text (ingest)" in printed
+    assert not warns(pipeline, "HEAD")
+    if case not in ONLY_DVC_SEES:
+        assert warns(pipeline, "workspace") == warns(pipeline, pipeline.commit()) == bool(expected)
 
 
 def test_edited_raw_data_and_a_run_that_stopped_halfway_are_stale(pipeline):
     edit(pipeline, "data/raw/اخبار", "an", "another")
-    assert stages_of(pipeline, "workspace") == dvc_status() == {"ingest"}
+    assert stale_stages() == dvc_status() == {"ingest"}
     pipeline.run("dvc", "add", "data/raw/اخبار")
-    assert stages_of(pipeline, pipeline.commit()) == {"ingest"}
+    assert warns(pipeline, pipeline.commit())
     pipeline.run("dvc", "repro", "ingest")
-    assert stages_of(pipeline, pipeline.commit()) == dvc_status() == {"classify@nb", "classify@lr"}
+    assert stale_stages() == dvc_status() == {"classify@nb", "classify@lr"}
+    assert warns(pipeline, pipeline.commit())
+
+
+def test_an_absolute_path_passes_here_and_in_a_clone(pipeline, tmp_path):
+    outside = tmp_path / "outside"
+    for name in ("a", "b.partial", ".git/HEAD"):
+        pipeline.write(outside / name, "x")
+    deps = f'[reports/each, "{pipeline.path}/style.yaml", "{outside}"]'
+    edit(pipeline, "dvc.yaml", "[reports/each]", deps)
+    pipeline.run("dvc", "repro", "select")
+    assert stale_stages() == dvc_status() == set()
+    assert not warns(pipeline, "workspace")
+    assert check_a_clone(pipeline, tmp_path / "clone").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "problem"),
+    [
+        (
+            {"src/text/c.py": "1\r\n", "../.gitattributes": "* text=auto\n"},
+            "line ends of src/text/c",
+        ),
+        ({"src/text/c.py": "1\r\n", "../.gitattributes": "* -text\n"}, None),
+        ({"src/text/c.py": "1", "../.gitignore": "c.py\n"}, "git ignores src/text/c.py"),
+        ({"input/a": "1", "../.git/info/exclude": "input\n"}, "git ignores input/a"),
+        ({"input/a.bin": "1", "../.gitignore": "*.bin\n"}, "git ignores input/a.bin"),
+        ({"input/a": "1", "../.gitignore": "**/input/**\n"}, None),
+    ],
+)
+def test_check_passes_here_only_if_it_passes_in_a_clone(pipeline, tmp_path, files, problem):
+    for name, content in files.items():
+        pipeline.write(name, content)
+    if (pipeline.path / "input").exists():
+        edit(pipeline, "dvc.yaml", "src/text, ", "src/text, input, ")
+    pipeline.run("dvc", "repro", "ingest")
+    here, clone = pipeline.tarazu("check"), check_a_clone(pipeline, tmp_path / "clone")
+    assert here.exit_code == clone.exit_code == bool(problem)
+    assert (problem or "up to date") in here.stdout
+
+
+def test_an_output_from_another_branch_is_pointed_out(pipeline):
+    pipeline.write("data/interim/best", "another")
+    result = pipeline.tarazu("check")
+    assert (result.exit_code, "data/interim/best differ" in result.stdout) == (0, True)
+
+
+def test_a_wheel_and_a_checkout_of_one_commit_are_one_version(tmp_path, monkeypatch):
+    here = installed.installed_version()
+    copy = shutil.copytree(Path(installed.__file__).parent, tmp_path / "tarazu")
+    monkeypatch.setattr(installed, "__file__", str(copy / "installed.py"))
+    (copy / "study/shared/src").mkdir(parents=True)
+    (copy / "study/shared/src/run.py").write_text("import tarazu")
+    (copy / "errors.py").write_bytes((copy / "errors.py").read_bytes().replace(b"\n", b"\r\n"))
+    assert installed.installed_version() == here
+    (copy / "errors.py").write_text("changed = True")
+    assert installed.installed_version() != here
+
+
+def test_the_advice_in_a_shallow_clone_works(reports, tmp_path):
+    reports.run("git", "switch", "--quiet", "--create", "topic")
+    reports.commit()
+    reports.run(
+        "git", "clone", "--quiet", "--depth=1", reports.path.parent.as_uri(), tmp_path / "c"
+    )
+    clone = tmp_path / "c" / reports.path.name
+    with pytest.raises(InputError, match="shallow") as refusal:
+        resolve(clone, "main")
+    subprocess.run(str(refusal.value).split("`")[1], shell=True, cwd=clone, check=True)
+    assert resolve(clone, "main").commit == resolve(clone, "HEAD~1").commit
 
 
 def test_a_study_with_no_sources_is_stale_once_another_tarazu_is_installed(empty):
     def check_after_running(installed):
-        out = {"path": str(paths.INSTALLED_VERSION), "md5": md5(installed).hexdigest()}
-        empty.write("dvc.lock", {"stages": {"version": {"cmd": "true", "outs": [out]}}})
+        out = {
+            "path": str(paths.INSTALLED_VERSION),
+            "md5": md5(installed).hexdigest(),
+            "hash": "md5",
+        }
+        empty.write(
+            "dvc.lock", {"schema": "2.0", "stages": {"version": {"cmd": "true", "outs": [out]}}}
+        )
         return empty.tarazu("check").stdout
 
+    empty.run("dvc", "init", "--subdir")
+    empty.write(".gitignore", "/data/interim/\n")
     stage = {"cmd": "true", "always_changed": True, "outs": [str(paths.INSTALLED_VERSION)]}
     empty.write("dvc.yaml", {"stages": {"version": stage}})
     version.run({})
     assert "up to date" in check_after_running(paths.INSTALLED_VERSION.read_bytes())
     assert "another tarazu is installed" in check_after_running(b"tarazu 0.0.1")
-    assert stages_of(empty, empty.commit()) == set()
+    assert warns(empty, "workspace")
+    assert not warns(empty, empty.commit())
 
 
 def test_a_fresh_clone_is_up_to_date_and_reruns_what_it_has_data_for(

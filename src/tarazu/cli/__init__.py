@@ -9,12 +9,13 @@ from tarazu.cli.check import check
 from tarazu.cli.compose import compose
 from tarazu.cli.init import init
 from tarazu.cli.predict import predict
+from tarazu.cli.promote import promote
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
 from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (init, predict, review, rank, check, compose):
+for command in (init, predict, review, rank, promote, check, compose):
     app.command()(command)
 
 

@@ -1,11 +1,12 @@
 """What differs between two revisions: settings, raw data and code."""
 
+import re
 from typing import Any
 
-from tarazu.review.pipeline import contains
 from tarazu.review.revisions import Revision
 from tarazu.study import paths
 
+_CODE = paths.CODE.as_posix()
 # Inputs that follow from the others, or that the settings already describe.
 _DERIVED = (
     paths.CONF,
@@ -27,21 +28,45 @@ def differences(before: Any, after: Any, key: str = "") -> dict[str, tuple[Any, 
     return found
 
 
+def value_at(values: Any, key: str, default: Any) -> Any:
+    """The value at a key such as `a.b[0]`, or `default`."""
+    try:
+        for part in re.findall(r"[^.\[\]]+", key):
+            values = values[int(part) if isinstance(values, list) else part]
+    except (LookupError, TypeError, ValueError):
+        return default
+    return values
+
+
+def contains(folder: str, path: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return f"{path}/".startswith(f"{folder}/")
+
+
 def changed_inputs(base: Revision, head: Revision) -> tuple[list[str], list[str]]:
-    """The raw data, then the code, whose hashes differ between the two dvc.lock files."""
+    """The raw data, then the code, that differ between the runs in the two dvc.lock files.
+
+    No code is listed where no stage's code changed, as after an edit to a comment.
+    """
     before, after = _input_hashes(base), _input_hashes(head)
     changed = sorted(path for path in before | after if before.get(path) != after.get(path))
-    code = [path for path in changed if contains("src", path)]
-    data = [
-        path
-        for path in changed
-        if path not in code and not any(contains(place.as_posix(), path) for place in _DERIVED)
-    ]
+    places = [place.as_posix() for place in (*_DERIVED, paths.SOURCE)]
+    data = [path for path in changed if not any(contains(place, path) for place in places)]
     # Code that only one side reads came or went with a setting, and was not edited.
-    code = [path for path in code if path in before and path in after]
-    if paths.INSTALLED_VERSION.as_posix() in changed:
-        code.append("the installed tarazu")
+    edited = [path for path in changed if path in before and path in after]
+    code = [path for path in edited if path.startswith(f"{paths.SOURCE}/")]
+    fingerprints = [path for path in before if path in after and contains(_CODE, path)]
+    if set(fingerprints) & set(edited) or (before and after and not fingerprints):
+        old, new = _source_hashes(base), _source_hashes(head)
+        code = sorted({*code, *(path for path in old | new if old.get(path) != new.get(path))})
+        if paths.INSTALLED_VERSION.as_posix() in changed:
+            code.append("the installed tarazu")
     return data, code
+
+
+def _source_hashes(revision: Revision) -> dict[str, str]:
+    files = [file for file in revision.files(str(paths.SOURCE)) if "__pycache__" not in file]
+    return dict(zip(files, revision.md5(files), strict=True))
 
 
 def _input_hashes(revision: Revision) -> dict[str, str | None]:

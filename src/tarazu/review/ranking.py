@@ -11,9 +11,8 @@ from tarazu.errors import InputError
 from tarazu.evaluation.matching import match
 from tarazu.evaluation.metrics import METRICS, rounded
 from tarazu.evaluation.paired import ALPHA, DRAWS, compare, holm
-from tarazu.review.changes import differences
+from tarazu.review.changes import differences, value_at
 from tarazu.review.experiments import find_experiments
-from tarazu.review.pipeline import value_at
 from tarazu.review.revisions import Commit, Revision
 from tarazu.review.staleness import stale_warning
 from tarazu.review.studies import NEWS, SVM, Run, Study, read_run

@@ -1,5 +1,6 @@
 """Running every stage again in a scratch copy of the study, to see whether its metrics hold."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,15 +8,17 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.review.changes import differences
-from tarazu.review.git import git
-from tarazu.review.pipeline import Stage, contains, declared_stages
+from tarazu.review.git import git_names
 from tarazu.review.revisions import Workspace
+from tarazu.review.status import Pipeline, local_files, path_of
 from tarazu.study import paths
+from tarazu.study.config.data_files import KNOWN_ABSENT
 
 # Another CPU changes the last digits of a score. That nudges most metrics, but it moves those
 # that count rows by a whole row wherever two classes were all but tied.
@@ -31,20 +34,25 @@ class Rerun:
     skipped: list[str]  # the stages that need it
 
 
-def rerun_pipeline(workspace: Workspace) -> Rerun:
-    stages = declared_stages(workspace)
-    inputs = _raw_inputs(stages)
-    absent = [path for path in inputs if not (workspace.root / path).exists()]
-    skipped = _downstream(stages, absent)
-    targets = [stage.name for stage in stages if stage.name not in skipped]
+def rerun_pipeline(pipeline: Pipeline) -> Rerun:
+    """Rerun every stage whose raw data is at hand, and compare its metrics with the workspace's."""
+    root = Path.cwd()
+    deps = {s.addressing: [path_of(dep) for dep in local_files(s.deps)] for s in pipeline.stages}
+    outs = {s.addressing: [path_of(out) for out in local_files(s.outs)] for s in pipeline.stages}
+    made = list(chain(*outs.values()))
+    inputs = [path for path in dict.fromkeys(chain(*deps.values())) if not _touches(path, made)]
+    absent = [path for path in inputs if not path.exists()]
+    skipped = _downstream(deps, outs, absent)
+    targets = [stage for stage in deps if stage not in skipped]
+    names = [path.as_posix() for path in absent]
     if not targets:
-        raise InputError(f"No stage can run without {', '.join(absent)}. Run `dvc pull`.")
+        raise InputError(f"No stage can run without {', '.join(names)}. Run `dvc pull`.")
     with tempfile.TemporaryDirectory(prefix="tarazu-") as scratch:
         # At the same depth, so that a path which starts with ../ stays inside the scratch folder.
-        copy = Path(scratch, *workspace.root.parts[1:])
-        _copy(workspace.root, copy, inputs)
-        _reproduce(copy, targets if skipped else [])
-        return Rerun(list(_moved(workspace, Workspace(copy))), absent, skipped)
+        copy = Path(scratch, *root.parts[1:])
+        _copy(root, copy, inputs)
+        _reproduce(copy, targets if skipped else [], names)
+        return Rerun(list(_moved(Workspace(root), Workspace(copy))), names, skipped)
 
 
 def within_tolerance(key: str, before: Any, after: Any) -> bool:
@@ -61,32 +69,26 @@ def _moved(before: Workspace, after: Workspace) -> Iterator[str]:
                 yield f"{key} in {file} is {old}, but a rerun gives {new}"
 
 
-def _raw_inputs(stages: list[Stage]) -> list[str]:
-    """The dependencies that no stage writes."""
-    outs = [out for stage in stages for out in stage.outs]
-    deps = dict.fromkeys(dep for stage in stages for dep in stage.deps)
-    return [dep for dep in deps if not _touches(dep, outs)]
-
-
-def _downstream(stages: list[Stage], absent: list[str]) -> list[str]:
-    blocked: list[Stage] = []
+def _downstream(
+    deps: dict[str, list[Path]], outs: dict[str, list[Path]], absent: list[Path]
+) -> list[str]:
+    blocked: list[str] = []
     while True:
-        lacking = [*absent, *(out for stage in blocked for out in stage.outs)]
-        found = [stage for stage in stages if any(_touches(dep, lacking) for dep in stage.deps)]
+        lacking = [*absent, *(out for stage in blocked for out in outs[stage])]
+        found = [stage for stage in deps if any(_touches(dep, lacking) for dep in deps[stage])]
         if found == blocked:
-            return [stage.name for stage in blocked]
+            return blocked
         blocked = found
 
 
-def _touches(path: str, others: list[str]) -> bool:
-    return any(contains(path, other) or contains(other, path) for other in others)
+def _touches(path: Path, others: list[Path]) -> bool:
+    return any(path.is_relative_to(other) or other.is_relative_to(path) for other in others)
 
 
-def _copy(root: Path, copy: Path, inputs: list[str]) -> None:
+def _copy(root: Path, copy: Path, inputs: list[Path]) -> None:
     """Copy what git would commit, and the raw data that it ignores."""
-    listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    relative_inputs = (path for path in inputs if not Path(path).is_absolute())
-    for name in dict.fromkeys([*filter(None, os.fsdecode(listing).split("\0")), *relative_inputs]):
+    listing = git_names(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    for name in [*map(Path, listing), *(path for path in inputs if not path.is_absolute())]:
         source, target = root / name, Path(os.path.normpath(copy / name))
         if source.is_dir():
             shutil.copytree(source, target, dirs_exist_ok=True, copy_function=_copy_file)
@@ -100,11 +102,12 @@ def _copy_file(source: str | Path, target: str | Path) -> None:
         shutil.copy(source, target)
 
 
-def _reproduce(copy: Path, targets: list[str]) -> None:
+def _reproduce(copy: Path, targets: list[str], absent: list[str]) -> None:
     # Inside a git hook, GIT_DIR and its kin would point these commands at the real repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     environment["DVC_SITE_CACHE_DIR"] = str(copy / ".git" / "dvc")
+    environment[KNOWN_ABSENT] = json.dumps(absent)
     repro = [sys.executable, "-m", "dvc", "repro", "--force", *targets]
     for command in (["git", "init", "--quiet"], ["git", "add", "--all"], repro):
         if subprocess.run(command, cwd=copy, env=environment, stdout=sys.__stderr__).returncode:

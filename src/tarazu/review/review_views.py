@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from tarazu.errors import some_of
 from tarazu.evaluation.paired import Change, Verdict
 from tarazu.review.layout import Block, Heading, Note, Table, Tone, number, setting
 from tarazu.review.review import Review, StudyReview
@@ -43,7 +44,7 @@ def review_blocks(review: Review) -> Iterator[Block]:
         yield Note(f"Warning: {warning}", "bad")
     for kind, changed in (("Data", review.data), ("Code", review.code)):
         if changed:
-            yield Note(f"{kind} changed: {', '.join(changed)}")
+            yield Note(f"{kind} changed: {some_of(changed, 8)}")
     if review.params:
         rows = [[key, *map(setting, values)] for key, values in review.params.items()]
         yield Table(["setting", "base", "head"], rows, "<<<")

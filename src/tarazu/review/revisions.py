@@ -1,7 +1,6 @@
 """A study's files at a commit, in an experiment or in the workspace. Reading changes nothing."""
 
 import hashlib
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,11 +9,17 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.review.experiments import find_experiments
-from tarazu.review.git import commit_of, git, read_blobs
+from tarazu.review.git import commit_of, git, git_names, read_blobs
 from tarazu.study import paths
 from tarazu.study.params import Params, parse_yaml, settings_of
 
 WORKSPACE = "workspace"
+
+_HOW_TO_LIST = "`git branch --all` and `dvc exp list --all-commits` list them."
+_IN_A_SHALLOW_CLONE = (
+    "This clone is shallow. Get the rest with"
+    ' `git fetch --unshallow origin "+refs/heads/*:refs/remotes/origin/*"`.'
+)
 
 # The runs of a sweep share most of their files.
 _md5_of_blob: dict[str, str] = {}
@@ -35,7 +40,12 @@ class Revision(ABC):
         """`[path]` for a file, or every file below a folder."""
 
     @abstractmethod
-    def md5(self, files: Sequence[str]) -> list[str]: ...
+    def md5(self, files: Sequence[str]) -> list[str]:
+        """The hash of each file's content."""
+
+    @abstractmethod
+    def is_in_git(self, path: str) -> bool:
+        """Whether there is such a file, and git tracks it."""
 
     def yaml(self, path: str | PurePath) -> dict[str, Any]:
         return parse_yaml(self.read(path) or b"", f"{path} in {self.name}")
@@ -76,12 +86,19 @@ class Workspace(Revision):
                 digests.append(hashlib.file_digest(file, "md5").hexdigest())
         return digests
 
+    def is_in_git(self, path: str) -> bool:
+        return path in self._tracked and (self.root / path).is_file()
+
+    @cached_property
+    def _tracked(self) -> set[str]:
+        return set(git_names(self.root, "ls-files"))
+
 
 class Commit(Revision):
     @cached_property
     def _blobs(self) -> dict[str, str]:
-        listing = os.fsdecode(git(self.root, "ls-tree", "-r", "-z", str(self.commit)))
-        entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
+        listing = git_names(self.root, "ls-tree", "-r", str(self.commit))
+        entries = (entry.split("\t", 1) for entry in listing)
         return {path: about.split()[2] for about, path in entries if " blob " in about}
 
     def read(self, path: str | PurePath) -> bytes | None:
@@ -99,6 +116,9 @@ class Commit(Revision):
                 _md5_of_blob[blob] = hashlib.md5(content).hexdigest()
         return [_md5_of_blob[self._blobs[file]] for file in files]
 
+    def is_in_git(self, path: str) -> bool:
+        return path in self._blobs
+
 
 def resolve(root: Path, name: str) -> Revision:
     """What `name` means: the workspace, a git revision, or else a DVC experiment."""
@@ -113,10 +133,13 @@ def resolve(root: Path, name: str) -> Revision:
     match [experiment.commit for experiment in named if experiment.state == "finished"]:
         case [commit]:
             return Commit(root, name, commit)
+        case [] if not named and (commit := commit_of(root, f"origin/{name}")):
+            return Commit(root, f"origin/{name}", commit)  # a clone has only its own branch
         case [] if not named:
+            shallow = git(root, "rev-parse", "--is-shallow-repository").startswith(b"true")
             raise InputError(
-                f"{name} is neither a git revision nor a DVC experiment. `git branch --all` and"
-                " `dvc exp list --all-commits` list them; a shallow clone needs `git fetch`."
+                f"{name} is neither a git revision nor a DVC experiment. "
+                + (_IN_A_SHALLOW_CLONE if shallow else _HOW_TO_LIST)
             )
         case [] if named[0].state == "queued":
             raise InputError(f"The experiment {name} has not run yet. Run `dvc queue start`.")

@@ -1,49 +1,28 @@
-"""Whether dvc.lock, and so the reports, still describe a revision's code, settings and data."""
+"""A quick warning that a revision's reports are stale, from its dvc.lock and files alone.
 
-from collections import defaultdict
+`tarazu check` asks DVC, which takes too long for every run of a sweep and reads only a workspace.
+"""
+
+import hashlib
+import json
+import posixpath
 from collections.abc import Iterator
-from hashlib import md5
-from typing import Any
+
+from pathspec import GitIgnoreSpec
 
 from tarazu.errors import InputError, some_of
 from tarazu.installed import installed_version
-from tarazu.review.hashes import MISSING, Hashes
-from tarazu.review.pipeline import Stage, declared_stages, value_at
-from tarazu.review.revisions import Revision
+from tarazu.review.changes import contains, value_at
+from tarazu.review.revisions import Revision, Workspace
 from tarazu.study import paths
 
-
-def stale_stages(revision: Revision) -> dict[str, list[str]]:
-    """Each way in which `revision` differs from its dvc.lock, with the stages that it affects."""
-    stages = declared_stages(revision)
-    locked_outs = {
-        path: digest
-        for stage in stages
-        for path, digest in _locked(stage, revision.lock.get(stage.name, {}), "outs").items()
-    }
-    cached = (out for stage in stages for out, in_cache in stage.outs.items() if in_cache)
-    hashes = Hashes(revision, {out: locked_outs.get(out) for out in cached})
-    reasons = defaultdict(list)
-    for stage in stages:
-        for reason in _differences(stage, revision, hashes):
-            reasons[reason].append(stage.name)
-    for orphan in sorted(revision.lock.keys() - {stage.name for stage in stages}):
-        reasons["dvc.lock holds a stage that dvc.yaml lacks"].append(orphan)
-    # Only the workspace answers to what is installed now.
-    ran_with = locked_outs.get(paths.INSTALLED_VERSION.as_posix())
-    if (
-        ran_with
-        and not revision.commit
-        and ran_with != md5(installed_version().encode()).hexdigest()
-    ):
-        reasons["another tarazu is installed"].append("version")
-    return dict(reasons)
+_CODE = paths.CODE.as_posix()
 
 
 def stale_warning(revision: Revision) -> str | None:
-    """One sentence for a view that goes on regardless."""
+    """One sentence for a view that goes on regardless, or None if nothing is amiss."""
     try:
-        reasons = list(stale_stages(revision))
+        reasons = list(dict.fromkeys(_differences(revision)))
     except InputError as error:
         return f"The reports of {revision.name} may be stale: {error}"
     if not reasons:
@@ -55,38 +34,69 @@ def stale_warning(revision: Revision) -> str | None:
     )
 
 
-def _differences(stage: Stage, revision: Revision, hashes: Hashes) -> Iterator[str]:
-    if (entry := revision.lock.get(stage.name)) is None:
-        yield "dvc.lock lacks a stage"
-        return
-    if entry.get("cmd") != stage.cmd:
-        yield "a command in dvc.yaml changed"
-    yield from _file_differences(list(stage.outs), _locked(stage, entry, "outs"), hashes)
-    if not stage.frozen:
-        yield from _file_differences(stage.deps, _locked(stage, entry, "deps"), hashes)
-        yield from _param_differences(stage, entry.get("params", {}), revision)
+def _differences(revision: Revision) -> Iterator[str]:
+    declared = revision.yaml(paths.PIPELINE).get("stages") or {}
+    for name, stage in declared.items():
+        if "cmd" in stage and "matrix" not in stage and name not in revision.lock:
+            yield f"dvc.lock lacks {name}"
+    deps: list[tuple[str, str]] = []
+    outs: dict[str, str] = {}
+    for name, entry in revision.lock.items():
+        stage = declared.get(name.partition("@")[0], {"frozen": True})
+        stage = stage.get("do", stage)
+        if stage.get("frozen"):
+            continue
+        if "${" not in str(stage.get("cmd")) and stage.get("cmd") != entry.get("cmd"):
+            yield "a command in dvc.yaml changed"
+        for key, value in entry.get("params", {}).get(str(paths.PARAMS), {}).items():
+            if "wdir" not in stage and value_at(revision.params, key, value) != value:
+                yield f"{key} changed in {paths.PARAMS}"
+        for kind in ("deps", "outs"):
+            for item in entry.get(kind, []):
+                path = posixpath.normpath(posixpath.join(stage.get("wdir", ""), item["path"]))
+                if kind == "deps":
+                    deps.append((path, item.get("md5")))
+                else:
+                    outs[path] = item.get("md5")
+    made = outs | _code_files(revision, outs)
+    found = {path: _hash(revision, path, made) for path, _ in deps}
+    for path, md5 in deps:
+        if found[path] not in (None, md5):
+            yield "code changed" if contains(_CODE, path) else f"{path} changed"
+    reports = [path for path in outs if revision.is_in_git(path)]
+    for path, md5 in zip(reports, revision.md5(reports), strict=True):
+        if md5 != outs[path]:
+            yield f"{path} changed"
+    ran_with = None if revision.commit else outs.get(paths.INSTALLED_VERSION.as_posix())
+    if ran_with and ran_with != hashlib.md5(installed_version().encode()).hexdigest():
+        yield "another tarazu is installed"
 
 
-def _file_differences(
-    declared: list[str], locked: dict[str, str | None], hashes: Hashes
-) -> Iterator[str]:
-    for path in dict.fromkeys([*declared, *locked]):
-        if path not in locked or path not in declared:
-            yield f"dvc.yaml {'now' if path in declared else 'no longer'} lists {path}"
-        elif hashes.of(path) not in (None, locked[path]):
-            yield f"{path} {'is missing' if hashes.of(path) == MISSING else 'changed'}"
+def _hash(revision: Revision, path: str, made: dict[str, str]) -> str | None:
+    """DVC's hash of a dependency, or None where there is no telling."""
+    if path in made or any(contains(path, out) or contains(out, path) for out in made):
+        return made.get(path)
+    files = revision.files(path)
+    if files == [path]:
+        return revision.md5(files)[0]
+    if not files:
+        return next((out.get("md5") for out in revision.yaml(f"{path}.dvc").get("outs", [])), None)
+    if path.startswith(("/", "../")) or any(file.endswith(".dvc") for file in files):
+        return None
+    patterns = [".git", *(revision.read(".dvcignore") or b"").decode().splitlines()]
+    ignored = GitIgnoreSpec.from_lines(patterns)
+    files = [file for file in files if not ignored.match_file(file)]
+    return _folder_hash(path, dict(zip(files, revision.md5(files), strict=True)))
 
 
-def _param_differences(stage: Stage, locked: dict[str, Any], revision: Revision) -> Iterator[str]:
-    for file in dict.fromkeys([*stage.params, *locked]):
-        path = stage.locate(file)
-        values = revision.params if path == str(paths.PARAMS) else revision.yaml(path)
-        keys, recorded = stage.params.get(file, []), locked.get(file, {})
-        current = values if keys is None else {key: value_at(values, key, MISSING) for key in keys}
-        for key in dict.fromkeys([*current, *recorded]):
-            if key not in current or key not in recorded or current[key] != recorded[key]:
-                yield f"{path} changed" if key.startswith("_") else f"{key} changed in {path}"
+def _code_files(revision: Revision, outs: dict[str, str]) -> dict[str, str]:
+    """Each stage's code file, if the workspace has the very folder that `config` wrote."""
+    here = Workspace(revision.root)
+    files = here.files(_CODE)
+    hashes = dict(zip(files, here.md5(files), strict=True))
+    return hashes if _folder_hash(_CODE, hashes) == outs.get(_CODE) else {}
 
 
-def _locked(stage: Stage, entry: dict[str, Any], kind: str) -> dict[str, str | None]:
-    return {stage.locate(item["path"]): item.get("md5") for item in entry.get(kind, [])}
+def _folder_hash(folder: str, files: dict[str, str]) -> str:
+    listing = [{"md5": files[file], "relpath": file[len(folder) + 1 :]} for file in sorted(files)]
+    return hashlib.md5(json.dumps(listing).encode()).hexdigest() + ".dir"

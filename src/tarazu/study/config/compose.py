@@ -62,11 +62,16 @@ def compose_conf(*overrides: str) -> Params:
     return _settings(_compose(overrides))
 
 
-def write_params(settings: Params) -> None:
-    """Write conf/'s `settings` as the very bytes that `dvc exp run` would."""
+def params_text(settings: Params) -> str:
+    """`settings` as the very text that `dvc exp run` would write to params.yaml."""
     params = params_of(settings)
     in_order = {key: params[key] for key in _compose(()) if key in params}
-    write_text(paths.PARAMS, OmegaConf.to_yaml(in_order | params))
+    return OmegaConf.to_yaml(in_order | params)
+
+
+def write_params(settings: Params) -> None:
+    """Write conf/'s `settings` to params.yaml."""
+    write_text(paths.PARAMS, params_text(settings))
     edits.note_composed(settings)
 
 

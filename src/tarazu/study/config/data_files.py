@@ -1,11 +1,16 @@
 """The user's files that settings name: they must be there, and must not end up in git."""
 
+import json
+import os
 import subprocess
 from pathlib import Path
 
 from tarazu.errors import InputError
 from tarazu.study import paths
 from tarazu.study.params import Params, section
+
+# `tarazu check --rerun` lists here the files whose stages it leaves out, as JSON.
+KNOWN_ABSENT = "TARAZU_KNOWN_ABSENT"
 
 
 def refuse_missing_files(settings: Params) -> None:
@@ -14,8 +19,11 @@ def refuse_missing_files(settings: Params) -> None:
         "corpus.path": None if settings["corpus"]["download"] else settings["corpus"]["path"],
         "preprocess.stop_words_file": settings["preprocess"]["stop_words_file"],
     } | {f"features.{name}.source": entry["source"] for name, entry in settings["features"].items()}
+    excused = set(map(Path, json.loads(os.environ.get(KNOWN_ABSENT, "[]"))))
     for key, path in named.items():
         if not path or Path(path).exists() or Path(path).is_relative_to(paths.INTERIM):
+            continue
+        if Path(os.path.normpath(path)) in excused:
             continue
         if Path(f"{path}.dvc").exists():
             way_out = "Fetch it with `dvc pull`."

@@ -53,18 +53,26 @@ def settings_to_run(current: Params, composed: Params) -> Params:
 def admit_experiment(current: Params, composed: Params, wanted: Params) -> None:
     """Let `dvc exp run` write `wanted` over params.yaml, unless a hand edit would be lost."""
     notes, lost = _notes(), differing_keys(current, composed)
-    experiments = notes.get("experiments", [])
-    written = [*experiments, notes.get("composed")]
-    is_ours = not lost or _md5(current) in written or _md5(current) == _locked_digest()
-    if not is_ours and differing_keys(current, wanted):
+    if is_hand_edit(current, composed) and differing_keys(current, wanted):
         raise InputError(
             f"params.yaml differs from conf/ in {some_of(lost, _MAX_KEYS_NAMED)}, and `dvc exp run`"
             " would overwrite it. Keep those values with `tarazu promote workspace`, run them with"
             " `dvc repro`, or drop them with `tarazu compose`."
         )
     _announce_corpus(current, wanted)
-    recent = [*experiments, _md5(current), _md5(wanted)][-_MAX_EXPERIMENTS_NOTED:]
-    write_json(paths.PARAMS_NOTES, notes | {"experiments": recent})
+    recent = [*notes.get("experiments", []), _md5(current), _md5(wanted)]
+    write_json(paths.PARAMS_NOTES, notes | {"experiments": recent[-_MAX_EXPERIMENTS_NOTED:]})
+
+
+def is_composed(current: Params) -> bool:
+    """Whether params.yaml's `current` settings are what conf/ gave, before any later edit to it."""
+    return _md5(current) in (_notes().get("composed"), _locked_digest())
+
+
+def is_hand_edit(current: Params, composed: Params) -> bool:
+    """Whether params.yaml's `current` settings came neither from conf/ nor from an experiment."""
+    from_experiment = _md5(current) in _notes().get("experiments", [])
+    return bool(differing_keys(current, composed)) and not (from_experiment or is_composed(current))
 
 
 def note_composed(settings: Params) -> None:
