@@ -95,3 +95,48 @@ def test_a_doubtful_level_names_the_setting(read, labels, level, message):
     with pytest.raises(InputError, match=message) as error:
         read(labels, label_level=level)
     assert "corpus.label_level" in str(error.value)
+
+
+def test_a_spreadsheets_error_is_no_label(read):
+    corpus = read(["#N/A", "N/A", "#REF!", "#1", "#DIV/0!"], "cat")
+    assert classes(corpus) == ["N/A", "#1"]
+    assert [entry["reason"] for entry in corpus.skipped] == ["no label"] * 3
+
+
+def test_classes_are_renamed_merged_and_dropped_and_every_row_is_accounted_for(read):
+    labels = ["ورزشی", "فوتبال", "Ads", "1", "1", "tiny", ""]
+    renames = {"فوتبال": "ورزشي", "ads": None, 1: "one"}
+    corpus = read(labels, classes=renames, min_class_size=2)
+    assert classes(corpus) == ["ورزشی", "ورزشی", "one", "one"]
+    assert corpus.skipped == [
+        {"row": "3", "reason": 'the class "Ads" is dropped'},
+        {"row": "6", "reason": 'the class "tiny" has fewer than 2 rows'},
+        {"row": "7", "reason": "no label"},
+    ]
+
+
+def test_renaming_is_one_step(read):
+    assert classes(read(["a", "b"], classes={"a": "b", "b": "a"})) == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"classes": {"c": "a"}}, 'names "c", which is no class. The classes are "a", "b"'),
+        ({"classes": {"a": "x", "A": "y"}}, "twice"),
+        ({"classes": {"a": ["b"]}}, "one name"),
+        ({"classes": {"a": ""}}, "one name"),
+        ({"classes": ["a"]}, "maps each old class"),
+        ({"classes": {"a": None, "b": None}}, "every class is dropped"),
+        ({"min_class_size": 2}, "every class is dropped"),
+        ({"min_class_size": "2"}, "a number of rows"),
+    ],
+)
+def test_bad_class_settings_are_refused(read, settings, message):
+    with pytest.raises(InputError, match=message):
+        read(["a", "b"], **settings)
+
+
+def test_messages_use_the_callers_names_for_its_settings(read):
+    with pytest.raises(InputError, match=r"Change <label_level>\.$"):
+        read(["a » b"], label_level=3, setting="<{}>".format)

@@ -45,6 +45,7 @@ _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _TIME = re.compile(
     r"(?<!\d)(\d\d?):(\d\d?)(?::(\d\d?)(?:\.\d+)?)?(?: ?([ap])\.?m\b| ?([قب])\. ?ظ)?"
+    r"(?:(?: ?gmt| )?(?P<offset>[+-][01]\d):?(00|30|45)(?![\d/.-]))?"
 )
 _RFC_822 = re.compile(r"(\w{3}, )?\d\d? [a-z]{3} \d+ [\d:]+ (\w+|[+-]\d{4})", re.ASCII)
 _FOLDED = str.maketrans("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩يىك\u200c\u200e\u200f", "0123456789" * 2 + "ییک   ")
@@ -95,7 +96,7 @@ def _readings(text: str) -> Readings:
             return {"": moment}
         clock = _TIME.search(text)
         time = _time_of_day(clock) if clock else timedelta()
-        return {order: day + time for order, day in _days(_TIME.sub(" ; ", text, 1)).items()}
+        return {order: day + time for order, day in _days(_TIME.sub(" ", text, 1)).items()}
     except OverflowError:
         return {}
 
@@ -123,7 +124,9 @@ def _time_of_day(clock: re.Match[str]) -> timedelta:
     hours, minutes, seconds = (int(part or 0) for part in clock.groups()[:3])
     if half := clock[4] or clock[5]:
         hours = hours % 12 + 12 * (half in "pب")
-    return timedelta(hours=hours, minutes=minutes, seconds=seconds) * (hours < 24)
+    if offset := clock["offset"]:
+        hours, minutes = hours - int(offset), minutes - int(offset[0] + clock[7])
+    return timedelta(hours=hours, minutes=minutes, seconds=seconds)
 
 
 def _days(text: str) -> Readings:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tarazu.corpus.columns import Columns, Names
+from tarazu.corpus.columns import Columns, Names, as_list
 from tarazu.corpus.fields import FieldReader, string_table
+from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.records import Records
 from tarazu.errors import InputError
 from tarazu.text.documents import FIELDS
@@ -36,6 +37,26 @@ def as_articles(X: Any, text: Names = None, usual: Names = (), setting: str = "t
         read = texts.get("body", bodies)
         texts["body"] = [own or body for own, body in zip(read, bodies, strict=True)]
     return string_table({field: texts[field] for field in FIELDS if field in texts})
+
+
+def refuse_leaks(
+    X: Any, labels: Iterable[Any], text: Names = None, known_in_advance: Names = None
+) -> None:
+    """Raise an InputError, with the evidence, if a column of `X` that is read gives the label away.
+
+    Args:
+        X: Articles, as `as_articles` takes them. Plain strings have no columns, and so pass.
+        labels: (n_articles,) each one's class.
+        text: As in `as_articles`.
+        known_in_advance: Columns that new articles have too. A frame from `read_corpus` keeps
+            those that it was read with.
+    """
+    records, _ = _records(X)
+    if records.names:
+        known = [*as_list(known_in_advance), *getattr(X, "attrs", {}).get("known_in_advance", ())]
+        sources = _read(records, text, (), "text=")[0].sources
+        classes = [list(map(str, labels))]
+        refuse_leaking_columns(Columns([records]), sources, classes, known, "known_in_advance=")
 
 
 def _read(

@@ -22,6 +22,7 @@ from tarazu.corpus.fields import (
     text_of,
 )
 from tarazu.corpus.labels import class_names
+from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.metadata import count_agencies, read_dates, read_split
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
 from tarazu.corpus.records import cell_text, listing
@@ -117,6 +118,15 @@ def read_articles(
             f"{path}: no row has both text ({listing(chain(*reader.sources.values()))}) and a"
             f" label ({origin}). Check {setting('text')} and {setting('label')}."
         )
+
+    labellings = [labels, typed] if classes else [labels]
+    refuse_leaking_columns(
+        columns,
+        reader.sources,
+        [[name * keep for name, keep in zip(names, kept, strict=True)] for names in labellings],
+        known_in_advance,
+        setting("known_in_advance"),
+    )
 
     if (
         spare_tags
