@@ -98,3 +98,36 @@ def test_a_repeated_name_must_be_told_apart(read):
     with pytest.raises(InputError, match=r'"label", "label \(2\)".*corpus\.label'):
         read("text,label,label\na,b,c\n")
     assert read("text,label,label\na,b,c\n", label="label (2)") == [("a", "c")]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        (["label", "text"], ["sport", "The table\n1\tReds\n2\tBlues"]),
+        (["text", "label"], ["Team\tPoints\nReds\t3\nBlues", "sport"]),
+        (["id", "label", "text"], ["9", "sport", "The table\n1\tReds\t3\n2\tBlues\t1"]),
+    ],
+)
+def test_tabs_inside_a_quoted_cell_make_no_rows(read, header, row):
+    rows = [{"id": str(n), "label": "economy", "text": f"text {n}"} for n in range(1, 5)]
+    rows.append(dict(zip(header, row, strict=True)))
+    writer = csv.writer(content := io.StringIO(), dialect="excel-tab")
+    writer.writerows([header, *([row[name] for name in header] for row in rows)])
+    assert read(content.getvalue()) == [(row["text"], row["label"]) for row in rows]
+
+
+def test_quotes_around_labelled_lines_are_text(read):
+    rows = [("a", "sport"), ("b", "art"), ('"c', "art"), ("d", "sport"), ('e"', "art")]
+    assert read("text\tlabel\n" + "".join(f"{t}\t{label}\n" for t, label in rows)) == rows
+
+
+def test_a_short_row_before_others_is_not_called_cut_off(read):
+    with pytest.raises(InputError, match="row 3: has 1 of") as error:
+        read("text,label\none,a\ntwo\nthree,b\n")
+    assert "cut off" not in str(error.value)
+
+
+def test_a_quote_that_stays_open_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr("tarazu.corpus.delimited.MAX_CHARACTERS", 100)
+    with pytest.raises(InputError, match="row 2, where a quote may never close"):
+        read('text,label\n"one,a\n' + "two,b\n" * 50)

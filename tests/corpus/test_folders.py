@@ -1,3 +1,5 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tarazu.corpus.read import read_articles, stream_articles
@@ -81,4 +83,46 @@ def test_a_flat_folder_can_be_labelled_but_not_learnt_from(tmp_path):
 
 def test_an_empty_folder_says_so(tmp_path):
     with pytest.raises(InputError, match="no text files and no tables"):
+        read_articles(tmp_path)
+
+
+def test_unread_suffixes_are_named(tmp_path):
+    with pytest.raises(InputError, match=r'end in "\.story".*\.txt.*\.csv'):
+        read_articles(fill(tmp_path, {"a/1.story": "one", "b/2.story": "two"}))
+
+
+@pytest.mark.parametrize("roots", [("", ""), ("all/", "all/"), ("test/", "train/")])
+def test_one_table_for_each_class(tmp_path, roots):
+    fill(tmp_path, {f"{roots[0]}art.csv": "text\na\nb\n", f"{roots[1]}ورزشی.csv": "text\nc\n"})
+    assert read_articles(str(tmp_path)).rows["label"].to_pylist() == ["art", "art", "ورزشی"]
+
+
+@pytest.mark.parametrize(
+    "names", [("train.jsonl", "test.jsonl"), ("p-0.jsonl", "p-1.jsonl"), ("won.json", "lost.json")]
+)
+def test_splits_shards_and_headlines_are_no_classes(tmp_path, names):
+    with pytest.raises(InputError, match="label"):
+        read_articles(fill(tmp_path, dict.fromkeys(names, '{"title": "a", "body": "b"}')))
+
+
+@pytest.mark.parametrize("partitions", [["label"], ["year", "label"]])
+def test_partition_folders_are_columns(tmp_path, partitions):
+    table = pa.table(
+        {"text": list("abc"), "label": ["سیاسی", "art & film", None], "year": [1, 2, 2]}
+    )
+    pq.write_to_dataset(table, tmp_path, partition_cols=partitions)
+    pq.write_metadata(table.schema, tmp_path / "_common_metadata")
+    corpus = read_articles(tmp_path)
+    assert sorted(row[1:] for row in rows(corpus)) == [("art & film", "b"), ("سیاسی", "a")]
+    assert [entry["reason"] for entry in corpus.skipped] == ["no label"]
+
+
+def test_files_of_labelled_lines_are_tables(tmp_path):
+    fill(tmp_path, {"test.txt": "__label__x a\n__label__y b\n", "train.txt": "__label__x c\n"})
+    assert read_articles(tmp_path).rows["label"].to_pylist() == ["x", "y", "x"]
+
+
+def test_a_file_of_rows_among_documents_is_not_one_article(tmp_path):
+    fill(tmp_path, {"x/a.txt": "one", "y/b.txt": "__label__x a\n__label__y b\n"})
+    with pytest.raises(InputError, match=r"b\.txt: holds rows of its own"):
         read_articles(tmp_path)

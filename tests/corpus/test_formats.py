@@ -8,6 +8,8 @@ from functools import partial
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tarazu.corpus.read import read_articles, stream_articles
@@ -69,6 +71,17 @@ WAYS = {
     "sep line.csv": lambda: b"sep=;\n" + delimited(delimiter=";"),
     "trailing separator.csv": lambda: delimited([HEADER, *([*row, ""] for row in ROWS)]),
     "joined.csv": lambda: delimited([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "joined with marks.csv": lambda: b"".join(
+        delimited([HEADER, *rows], encoding="utf-8-sig") for rows in (ROWS[:2], ROWS[2:])
+    ),
+    "joined beside an index.csv": lambda: (
+        pd.DataFrame([*ROWS[:2], HEADER, *ROWS[2:]], columns=HEADER).to_csv().encode()
+    ),
+    "far down.csv": lambda: b"\n" * 50 + delimited(delimiter=";"),
+    "far down.xlsx": lambda: workbook(news=[*[[]] * 50, HEADER, *ROWS]),
+    "no mark.csv": partial(delimited, encoding="utf-16-le"),
+    "array.json.gz": lambda: gzip.compress(as_json(RECORDS)),
+    "plain.parquet.gz": lambda: gzip.compress(FRAME.to_parquet()),
     "packed.csv.gz": lambda: gzip.compress(delimited()),
     "escaped.jsonl": json_lines,
     "lines.json": partial(json_lines, ensure_ascii=False),
@@ -228,3 +241,57 @@ def test_a_web_page_under_a_workbooks_name_is_called_that(tmp_path):
     (path := tmp_path / "export.xls").write_text(FRAME.to_html())
     with pytest.raises(InputError, match="a web page"):
         read_articles(path)
+
+
+def test_hugging_face_classes_are_read_by_name(tmp_path):
+    features = {"text": {"_type": "Value"}, "label": {"_type": "ClassLabel", "names": ["هنر", "b"]}}
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pa.table({"text": list("xyz"), "label": [1, -1, 0]}, metadata=metadata)
+    pq.write_table(table, path := tmp_path / "a.parquet")
+    corpus = read_articles(path)
+    assert corpus.rows["label"].to_pylist() == ["b", "هنر"]
+    assert corpus.skipped == [{"row": "2", "reason": "no label"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.xml", "<article>one</article>", "XML that is no RSS"),
+        ("a.txt", "<DOC>one</DOC>\n<DOC>two</DOC>", "XML that is no RSS"),
+        ("a.html", FRAME.to_html(), "a table in a web page"),
+        ("a.txt", "-- MySQL dump 10\nINSERT INTO news", "the SQL format"),
+        ("a.txt", "% notes\n@RELATION news\n", "the ARFF format"),
+        ("a.txt", "- title: one\n  body: two\n", "the YAML format"),
+        ("a.txt", ".DID\t1\n.Cat\tsport\none\n", "the Hamshahri format"),
+        ("a.txt", "{'text': 'one'}\n{'text': 'two'}\n", "not valid JSON"),
+        ("a.sql", "", r"\.sql files are not read"),
+        ("a.dump", "one\ntwo\n", r"\.dump files are not read"),
+    ],
+)
+def test_another_format_is_named_and_never_one_article(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        list(stream_articles(tmp_path / name))
+
+
+@pytest.mark.parametrize("separator", "\t,|;")
+def test_labelled_lines_with_no_header_are_not_one_article(tmp_path, separator):
+    texts = [f"خبر شماره {number} از بازی دیروز" for number in range(6)]
+    lines = (f"{'ab'[n % 2]}{separator}{text}\n" for n, text in enumerate(texts))
+    (path := tmp_path / "a.txt").write_text("".join(lines), encoding="utf-8")
+    (table,) = stream_articles(path, text="column 2")
+    assert table["body"].to_pylist() == texts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A title\n\tAn indented paragraph.\n\tAnother one.",
+        "First of all, this.\nSecond, that.\nThird, the rest of it.",
+        "<p>A page</p><p>of two paragraphs</p>",
+        "Sport\n1402 10:30\nThe match began.",
+    ],
+)
+def test_one_article_stays_one(tmp_path, text):
+    (path := tmp_path / "a.txt").write_text(text)
+    assert [table["body"].to_pylist() for table in stream_articles(path)] == [[text]]

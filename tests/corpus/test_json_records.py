@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tarazu.corpus.json_records import MAX_KEYS, MAX_NESTING
-from tarazu.corpus.read import read_articles
+from tarazu.corpus.read import read_articles, stream_articles
 from tarazu.errors import InputError
 
 GOOD = '{"text": "a", "label": "b"}\n'
@@ -66,3 +66,20 @@ def test_several_tables_are_not_guessed_between(tmp_path):
     document = {"posts": [{"text": "a", "label": "b"}], "users": [{"id": 1}]}
     with pytest.raises(InputError, match='several tables \\("posts", "users"\\)'):
         read(tmp_path, json.dumps(document), "a.json")
+
+
+def test_a_telegram_export_gives_the_messages_own_words(tmp_path):
+    link = {"type": "text_link", "text": "more", "href": "https://example.com"}
+    messages = [
+        {"id": 1, "type": "service", "title": "A channel", "text": "", "text_entities": []},
+        {"id": 2, "type": "message", "text": [{"type": "bold", "text": "G"}, "oal! ", link]},
+    ]
+    (path := tmp_path / "result.json").write_text(json.dumps({"name": "x", "messages": messages}))
+    (table,) = stream_articles(path)
+    assert table.to_pydict() == {"id": ["1", "2"], "body": ["", "Goal! more"]}
+
+
+def test_rich_text_gives_its_words_and_not_its_markup(tmp_path):
+    blocks = [{"type": "text", "text": word, "marks": [{"type": "em"}]} for word in ("one", "two")]
+    row = {"label": "a", "body": [{"type": "paragraph", "content": blocks}]}
+    assert read(tmp_path, json.dumps(row)).rows["body"].to_pylist() == ["one\ntwo"]

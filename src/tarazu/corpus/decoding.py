@@ -1,27 +1,44 @@
 """Bytes to lines of text, in UTF-8, UTF-16 or Windows-1256."""
 
-import codecs
 import io
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 from typing import Self
 
-from charset_normalizer import from_bytes
-
-from tarazu.corpus.records import MAX_CHARACTERS, too_long
+from tarazu.corpus.records import MAX_CHARACTERS, Location, Records, too_long
 from tarazu.errors import InputError
 
 SAMPLE_BYTES = 1 << 18
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1256"]
-_ASCII = bytes(range(128))
-_TELLING_BYTES = 128  # counted from the first that is not ASCII
-_UNFINISHED_UTF8 = re.compile(
-    rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z"
+_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1256"]
+# A byte order mark, or the high byte of a Latin or Persian letter.
+_MAYBE_UTF16 = re.compile(rb"^\xff\xfe|^\xfe\xff|[\x00\x06]")
+# A Persian letter is two bytes in UTF-8. Read in a code page, it becomes two characters.
+_LEAD, _TRAIL = (
+    "".join(bytes(codes).decode(page, "ignore") for page in ("cp1256", "cp1252", "latin-1"))
+    for codes in (range(0xD8, 0xDC), range(0x80, 0xC0))
 )
-_CONTROLS = re.compile("[\x00-\x08]")
+_GARBLED = re.compile(
+    f"[{_LEAD}][{_TRAIL}](?: ?[{_LEAD}][{_TRAIL}]){{4}}"
+    "|[À-ÿ][À-ÿ˜]{2,}(?: [À-ÿ˜]{2,}){3}"  # Windows-1256 read as Western European
+    "|\ufffd(?: ?\ufffd){11}"
+)
+_OPENING_CHARACTERS = 120
+
+
+@contextmanager
+def opened(path: Location) -> Iterator[io.BufferedReader]:
+    """Open `path` for its bytes, or raise an InputError that says why it cannot be."""
+    try:
+        file = io.BufferedReader(io.FileIO(path))
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such file or folder.") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
+    with file:
+        yield file
 
 
 class TextFile:
@@ -45,6 +62,7 @@ class TextFile:
         self._text.detach()  # the file is its owner's to close
 
     def lines(self) -> Iterator[str]:
+        """Each line with its end, none longer than MAX_CHARACTERS."""
         for number in count(1):
             try:
                 line = self._text.readline(MAX_CHARACTERS + 1)
@@ -57,9 +75,11 @@ class TextFile:
             yield line
 
     def document(self) -> str:
+        """The whole text, no longer than MAX_CHARACTERS."""
         return read_document(self._text.buffer, self.source)
 
     def read(self) -> str:
+        """The whole text, of any length."""
         try:
             return self._text.read()
         except UnicodeDecodeError as error:
@@ -67,7 +87,7 @@ class TextFile:
 
 
 def read_document(file: io.BufferedReader, source: str) -> str:
-    """The whole of a file that holds one document."""
+    """The text of an open file that holds one document. Messages call it `source`."""
     data = file.read(SAMPLE_BYTES)
     encoding = _encoding(data, source)
     if len(data) == SAMPLE_BYTES:
@@ -83,30 +103,52 @@ def read_document(file: io.BufferedReader, source: str) -> str:
     return _one_line_end(text)
 
 
-def _encoding(head: bytes, source: str) -> str:
-    # The library's measure of mess refuses short Persian texts with a half-space, and prefers
-    # Windows-1256 to UTF-8 that holds a rare sign. So only decoding counts, strictest first.
-    matches = from_bytes(
-        _telling_bytes(head), cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=1
+def read_word_list(path: Location) -> list[str]:
+    """The lines of a user's list of words, such as stop words."""
+    with opened(path) as file:
+        text = read_document(file, str(path))
+    if is_garbled(text.replace("\n", " ")):
+        raise garbled(str(path))
+    return text.splitlines()
+
+
+def is_garbled(text: str) -> bool:
+    """Whether `text` opens with mojibake: Persian that was once read in a wrong encoding."""
+    return bool(_GARBLED.search(text, 0, _OPENING_CHARACTERS))
+
+
+def garbled(place: str) -> InputError:
+    """The error for mojibake at `place`."""
+    return InputError(
+        f"{place}: the text was garbled before it was saved, by a program that opened it in the"
+        " wrong encoding. Export it again from its source as UTF-8."
     )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    start = head[:_TELLING_BYTES].decode(match.encoding, "ignore") if match else ""
-    if match is None or len(_CONTROLS.findall(start)) > len(start) / 4:
+
+
+def refuse_garbled(records: Records, texts: Mapping[str, Sequence[str]]) -> None:
+    """Raise an InputError for the first row of `records` with mojibake in a field of `texts`."""
+    for row, *fields in zip(records.rows, *texts.values(), strict=True):
+        if any(map(is_garbled, fields)):
+            raise garbled(f"{records.source}, row {row}")
+
+
+def _encoding(head: bytes, source: str) -> str:
+    # Text that is mostly UTF-8 is UTF-8, so that damage is reported and not read as Windows-1256.
+    text = head.decode(errors="replace")
+    damaged, trail_bytes = text.count("\ufffd"), len(head) - len(text)
+    if 2 * damaged < max(trail_bytes, 1) and not _MAYBE_UTF16.search(head, 0, 100):
+        return "utf-8-sig"
+    import chardet
+
+    found = chardet.detect(
+        head, max_bytes=SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise InputError(
-            f"{source}: not text in UTF-8, Windows-1256, or UTF-16 with a byte order mark."
-            " Save it as UTF-8."
+            f"{source}: not text in UTF-8, UTF-16 or Windows-1256 (it looks like"
+            f" {found['mime_type']}). Save it as JSON Lines, CSV or plain text, in UTF-8."
         )
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
-
-
-def _telling_bytes(head: bytes) -> bytes:
-    """Few and whole characters, so that a damaged or cut one cannot pass for another encoding."""
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return head[:2]
-    rest = head.lstrip(_ASCII)[:_TELLING_BYTES]
-    if len(rest) > 4:  # a shorter one may be a whole word in Windows-1256
-        rest = _UNFINISHED_UTF8.sub(b"", rest)
-    return rest or head[:_TELLING_BYTES]
+    return found["encoding"]
 
 
 def _one_line_end(text: str) -> str:
@@ -121,6 +163,7 @@ def _undecodable(error: UnicodeDecodeError, source: str, first_line: int) -> Inp
             " Copy or export it again."
         )
     return InputError(
-        f"{source}, line {line}: holds a byte that is not {error.encoding.upper()}, unlike the"
-        " start of the file. Save the whole file as UTF-8."
+        f"{source}, line {line}: damaged by a byte (0x{error.object[error.start]:02X}) that is not"
+        f" {error.encoding.upper()}, unlike the text around it. Mend that line, or export the"
+        " whole file again as UTF-8."
     )

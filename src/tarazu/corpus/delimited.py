@@ -5,9 +5,8 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import dropwhile, islice, pairwise
 
 from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import LEADING_ROWS, Header, Row, find_header, grid_records, is_blank
@@ -16,7 +15,9 @@ from tarazu.errors import InputError
 
 _SEPARATORS = "\t;|,؛، "  # a tie goes to the earlier, which is the rarer inside a cell
 _SEPARATORS_IN_PROSE = "؛، "
+_ID = re.compile(r"\s*([A-Za-z_-]*)(\d{1,18})\s*")
 _QUOTED = re.compile(r'^ *"([^"]*)" *$')
+_LONGEST_LABEL = 40
 _IDENTIFIER = re.compile(r"[\w.-]{0,30}")
 
 
@@ -35,6 +36,7 @@ class Dialect:
 
     @property
     def width(self) -> int:
+        """How many columns the header has."""
         return len(self.header.names)
 
     @property
@@ -45,7 +47,20 @@ class Dialect:
 
     @property
     def fits(self) -> bool:
+        """Whether most rows are as wide as a header of several columns."""
         return self.width > 1 and self.agreement >= 0.5
+
+    @property
+    def has_label_column(self) -> bool:
+        """Whether every row starts or ends with one of a few short values, as labels are."""
+        if not self.fits or self.agreement < 0.9 or self.separator in _SEPARATORS_IN_PROSE:
+            return False
+        return any(
+            all(0 < len(cell) <= _LONGEST_LABEL for cell in cells)
+            and len(set(cells)) <= 0.75 * len(cells)
+            for cells in ([row[end] for row in self.rows] for end in (0, -1))
+            if cells
+        )
 
     @property
     def is_table(self) -> bool:
@@ -53,6 +68,10 @@ class Dialect:
         names = self.header.names
         if self.width == 1:
             return self.header.known == self.header.start == 1
+        # Prose has tabs only as indents.
+        tabbed = self.separator == "\t" and self.agreement >= 0.9 and len(self.rows) > 1
+        if tabbed and all(row[0] for row in self.rows):
+            return True
         if not self.fits or any(len(name.split()) > 4 for name in names):
             return False
         if self.separator in _SEPARATORS_IN_PROSE:
@@ -68,7 +87,7 @@ def sniff(sample: str, expected: frozenset[str]) -> Dialect:
     for separator in _SEPARATORS:
         if separator in sample or not dialects:
             reader = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
-            leading = list(islice(reader, LEADING_ROWS))
+            leading = list(islice(dropwhile(is_blank, reader), LEADING_ROWS))
             header = find_header(leading, expected)
             rows = [row for row in leading[header.start :] if not is_blank(row)]
             if rows and not sample.endswith("\n") and len(rows[-1]) < len(header.names):
@@ -88,6 +107,7 @@ def _merit(dialect: Dialect) -> tuple[int, bool, float]:
 def delimited_records(
     file: TextFile, dialect: Dialect, expected: frozenset[str]
 ) -> Iterator[Records]:
+    """Read `file` in batches, with the separator of `dialect`."""
     batches = grid_records(_rows(file.lines(), dialect, file.source), file.source, expected)
     return (replace(records, separator=dialect.separator) for records in batches)
 
@@ -98,10 +118,16 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
     returned: deque[str] = deque()
     lines = iter(lines)
 
+    ran_out, room = False, MAX_CHARACTERS
+
     def feed() -> Iterator[str]:
+        nonlocal ran_out, room
         while line := returned.popleft() if returned else next(lines, ""):
             taken.append(line)
+            if (room := room - len(line)) < 0:
+                break
             yield line
+        ran_out = True
 
     number, line_number = 0, 1
     reader = None
@@ -111,59 +137,75 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
         )
         number += 1
         try:
-            cells = next(reader, None)
-            if len(taken) > 1 and _swallows_rows(taken, dialect):
-                raise csv.Error("swallows")
-        except csv.Error as error:
+            cells = next(reader)
+            broken = len(taken) > 1 and _swallows_rows(taken, cells, dialect)
+        except StopIteration:
+            return
+        except csv.Error:
+            broken = True
+        if broken:
             place = f"{source}, row {number}" + f" (line {line_number})" * (line_number != number)
-            cells = _as_typed(taken, str(error), dialect, place)
+            if not _can_be_as_typed(taken, ran_out, dialect):
+                raise _stray_quote(place, len(taken), ran_out, room < 0)
+            cells = [_QUOTED.sub(r"\1", cell) for cell in _split(taken[0], dialect)]
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
             reader = None
-        if cells is None:
-            return
         yield number, cells
         line_number += len(taken)
         taken.clear()
+        ran_out, room = False, MAX_CHARACTERS
 
 
 def _split(line: str, dialect: Dialect) -> list[str]:
     return line.removesuffix("\n").split(dialect.separator)
 
 
-def _swallows_rows(lines: list[str], dialect: Dialect) -> bool:
-    """Whether the lines inside a pair of quotes are rows of their own."""
+def _as_rows(lines: list[str], dialect: Dialect) -> list[list[str]]:
+    """The cells of `lines` if there are several and each is as wide as the table, or else none."""
     if dialect.width < 2 or lines[0].count(dialect.separator) != dialect.width - 1:
-        return False
+        return []
     rows = [_split(line, dialect) for line in lines if line.strip()]
-    if len(rows) < 2 or any(len(row) != dialect.width for row in rows):
-        return False
-    if dialect.separator == "\t" and all(row[0] for row in rows):  # a leading tab is an indent
+    return rows if len(rows) > 1 and all(len(row) == dialect.width for row in rows) else []
+
+
+def _swallows_rows(lines: list[str], cells: list[str], dialect: Dialect) -> bool:
+    """Whether `lines`, which are valid CSV for the one row `cells`, are rows of their own.
+
+    A cell may hold separators too, so it takes a column of labels or of running numbers.
+    """
+    rows = _as_rows(lines, dialect)
+    if rows and len(cells) != dialect.width:
         return True
-    # Prose holds commas too, so ask for more: a column of labels, or of running numbers.
-    for at, cells in enumerate(zip(*rows, strict=True)):
-        usual = {row[at] for row in dialect.rows if len(row) == dialect.width} - {""}
-        if sum(cell.strip() in usual for cell in cells) > 1:
+    for at, column in enumerate(zip(*rows, strict=True)):
+        ids = [(found[1], int(found[2])) for found in map(_ID.fullmatch, column) if found]
+        if len(ids) == len(column) and all(b == (a[0], a[1] + 1) for a, b in pairwise(ids)):
             return True
-        with suppress(ValueError):
-            if all(int(later) == int(earlier) + 1 for earlier, later in pairwise(cells)):
-                return True
+        usual = [row[at] for row in dialect.rows if len(row) == dialect.width]
+        if len(set(usual)) == len(usual) > 2 and all(map(str.isdigit, usual)):
+            continue  # ids, which any numbered list in a cell would match
+        labels = {*usual, cells[at].strip()} - {""}
+        least = len(column) / 2 if dialect.separator == "\t" else 1
+        if sum(cell.strip() in labels for cell in column) > least:
+            return True
     return False
 
 
-def _as_typed(lines: list[str], fault: str, dialect: Dialect, place: str) -> list[str]:
-    """The first line's cells with their quotes as text, where that can be the only meaning."""
-    cells = _split(lines[0], dialect)
-    whole = len(cells) == dialect.width
-    unquoted_table = dialect.separator == "\t" and _swallows_rows(lines[:LEADING_ROWS], dialect)
-    if whole and (unquoted_table or (len(lines) == 1 and "expected after" in fault)):
-        return [_QUOTED.sub(r"\1", cell) for cell in cells]
-    if "limit" in fault:
-        raise too_long(f"{place}, where a quote may never close")
-    if "end of data" in fault:
+def _can_be_as_typed(lines: list[str], ran_out: bool, dialect: Dialect) -> bool:
+    """Whether the first of `lines` can only mean a whole row whose quotes are text."""
+    if len(lines) == 1:
+        return not ran_out and len(_split(lines[0], dialect)) == dialect.width
+    rows = _as_rows(lines[:LEADING_ROWS], dialect) if dialect.separator == "\t" else []
+    return bool(rows) and (all(row[0] for row in rows) or not rows[0][0])  # else a tab is an indent
+
+
+def _stray_quote(place: str, lines: int, ran_out: bool, past_limit: bool) -> InputError:
+    if past_limit:
+        return too_long(f"{place}, where a quote may never close")
+    if ran_out:
         cause = "a quote opens and never closes, so the file is cut off or the quote is stray"
-    elif len(lines) > 1:
-        cause = f"a stray quote joins {len(lines):,} lines into one row"
+    elif lines > 1:
+        cause = f"a stray quote joins {lines:,} lines into one row"
     else:
         cause = "a quoted cell has a stray quote inside it"
-    raise InputError(f'{place}: {cause}. Inside a quoted cell, write a quote as "".')
+    return InputError(f'{place}: {cause}. Inside a quoted cell, write a quote as "".')

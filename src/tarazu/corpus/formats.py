@@ -1,20 +1,30 @@
-"""Telling a file's format from its first bytes, and reading it as records."""
+"""Telling a file's format from its name and first bytes, and reading it as records."""
 
 import gzip
 import io
-import shutil
+import math
+import re
 import tempfile
 import zlib
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tarazu.corpus.decoding import SAMPLE_BYTES, TextFile
+from tarazu.corpus.decoding import SAMPLE_BYTES, TextFile, opened
 from tarazu.corpus.delimited import delimited_records, sniff
-from tarazu.corpus.json_records import json_records, looks_like_json
+from tarazu.corpus.feeds import feed_records, looks_like_feed, xml_root
+from tarazu.corpus.header import count_expected
+from tarazu.corpus.json_records import is_json_lines, json_records, looks_like_json
+from tarazu.corpus.labelled_lines import (
+    fasttext_records,
+    libsvm_records,
+    looks_like_fasttext,
+    looks_like_libsvm,
+)
 from tarazu.corpus.parquet import parquet_records
-from tarazu.corpus.records import Records, in_batches, text_records
+from tarazu.corpus.records import MAX_UNPACKED_BYTES, Records, in_batches, text_records, too_large
 from tarazu.corpus.workbooks import workbook_records
 from tarazu.errors import InputError
 
@@ -22,99 +32,174 @@ _JSON_LINES = {".jsonl", ".ndjson", ".jl"}
 _DELIMITED = {".csv", ".tsv", ".tab", ".psv", ".dat", ".data"}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _PARQUET = {".parquet", ".pq"}
-TABLE_SUFFIXES = {".json"} | _JSON_LINES | _DELIMITED | _WORKBOOKS | _PARQUET
+_FEEDS = {".rss", ".atom", ".rdf", ".wxr"}
+_LIBSVM = {".libsvm", ".svm", ".svmlight"}
+TABLE_SUFFIXES = {".json"}.union(_JSON_LINES, _DELIMITED, _WORKBOOKS, _PARQUET, _FEEDS, _LIBSVM)
+DOCUMENT_SUFFIX = re.compile(r"|\.(txt|text|md|html?|\d+)")
 _ARCHIVES = {".zip", ".tar", ".tgz", ".rar", ".7z", ".bz2", ".xz", ".zst"}
-_OTHER_FORMATS = {".pdf", ".doc", ".docx", ".rtf", ".xml", ".db", ".sqlite", ".pkl", ".feather"}
+_OTHER_SUFFIX = re.compile(
+    r"\.(pdf|docx?|odt|rtf|epub|db|sqlite3?|sql|mdb|accdb|bson|pkl|pickle|np[yz]|feather|arrow|avro"
+    r"|orc|h5|mat|sav|dta|rds|arff|ya?ml|toml|mbox|warc|conllu?)"
+)
+# Text that holds many articles in a format which is not read, whatever the file is called.
+_OTHER_TEXT = re.compile(
+    r"\s*(?:(?P<SQL>-- (?:MySQL|MariaDB|phpMyAdmin)|--\n-- PostgreSQL|INSERT INTO |CREATE TABLE )"
+    r"|(?P<ARFF>(?:%.*\n\s*)*+(?i:@relation) )|(?P<WARC>WARC/\d)|(?P<RTF>\{\\rtf)"
+    r"|(?P<mbox>From \S+ +\w{3} \w{3} +\d+ \d\d:)|(?P<Hamshahri>\.DID\s)"
+    r"|(?P<YAML>(?:---\n)?- [a-z_]+: .*\n  +[a-z_]+:))"
+)
+_HTML_ROOT = re.compile(
+    r"(?i)html|head|body|meta|title|link|style|script|article|section|main|header|div|span|figure"
+    r"|table|center|font|strong|em|blockquote|[uo]l|img|iframe|video|br|hr|h\d|[abipu]"
+)
+_HEADING = re.compile(r"(?i)<th\b[^<>]*>([^<]*)")
 
 _GZIP_START, _PARQUET_START = b"\x1f\x8b", b"PAR1"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
 
+type Reader = Callable[[TextFile], Iterator[Records]]
+
 
 def suffix_of(name: str) -> str:
-    """The ending that names the format, under any compression."""
+    """The ending of the file name `name` that tells the format, under any compression."""
     _, dot, suffix = name.lower().removesuffix(".gz").rpartition(".")
     return dot + suffix if dot else ""
 
 
-@contextmanager
-def opened(path: Path | str, buffer: int = io.DEFAULT_BUFFER_SIZE) -> Iterator[io.BufferedReader]:
-    try:
-        file: io.BufferedReader = io.BufferedReader(io.FileIO(path), buffer)
-    except FileNotFoundError as error:
-        raise InputError(f"{path}: no such file or folder.") from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
-    with file:
-        yield file
+def file_records(
+    path: Path, expected: frozenset[str], prose: bool, whole: bool
+) -> Generator[Records]:
+    """Read the file at `path` in batches.
 
-
-def file_records(path: Path, expected: frozenset[str], prose: bool) -> Generator[Records]:
-    """Read a file. With `prose`, a text that is no table is one document."""
+    Args:
+        expected: The `name_key`s of the column names that a header may hold.
+        prose: Whether a text that is no table is one document.
+        whole: Whether the caller keeps every batch, so that a gzip's size must be limited.
+    """
     suffix = suffix_of(path.name)
     with opened(path) as file:
         if suffix in _ARCHIVES:
             raise InputError(f"{path}: an archive. Unpack it, and name the folder.")
-        if suffix in _OTHER_FORMATS:
-            raise InputError(
-                f"{path}: {suffix} files are not read. Save it as JSON Lines, CSV, xlsx, Parquet"
-                " or plain text."
-            )
-        yield from _records(file, str(path), suffix, expected, path.name if prose else None)
+        if _OTHER_SUFFIX.fullmatch(suffix):
+            raise _not_read(str(path), f"{suffix} files are")
+        yield from _records(file, str(path), suffix, expected, path.name if prose else None, whole)
 
 
 def piped_records(stream: BinaryIO, expected: frozenset[str]) -> Generator[Records]:
-    """Read standard input, where a text that is no table holds one document to a line."""
-    return _records(stream, "standard input", "", expected, "")
+    """Read standard input in batches. A text that is no table holds one document to a line."""
+    return _records(stream, "standard input", "", expected, "", whole=False)
+
+
+def marked_reader(sample: str, source: str, suffix: str, expected: frozenset[str]) -> Reader | None:
+    """The reader of a format that shows in `sample` or `suffix`, or None for prose and CSV.
+
+    Raises an InputError that names the format if it is one that is not read.
+    """
+    if looks_like_feed(sample):
+        return feed_records
+    _refuse_markup(sample, source, suffix, expected)
+    if suffix in (".json", *_JSON_LINES) or (suffix not in _DELIMITED and looks_like_json(sample)):
+        return partial(json_records, expected=expected, by_line=suffix in _JSON_LINES)
+    if looks_like_fasttext(sample):
+        return fasttext_records
+    if suffix in _LIBSVM or looks_like_libsvm(sample):
+        return libsvm_records
+    if other := _OTHER_TEXT.match(sample):
+        raise _not_read(source, f"the {other.lastgroup} format is")
+    return None
+
+
+def _refuse_markup(sample: str, source: str, suffix: str, expected: frozenset[str]) -> None:
+    """Of XML and HTML that is no feed, only a page with one article is read."""
+    root = xml_root(sample)
+    tagged = root and ("</" in sample or "/>" in sample)  # a column may be called <DATE>
+    if root and suffix in _WORKBOOKS:
+        raise InputError(
+            f"{source}: a web page or XML under a workbook's name. Open it in a spreadsheet,"
+            " and save it as .xlsx."
+        )
+    html = suffix in (".html", ".htm") or _HTML_ROOT.fullmatch(root)
+    if suffix in (".xml", *_FEEDS) or (tagged and not html):
+        raise _not_read(source, "XML that is no RSS, Atom or WordPress export is")
+    headings = _HEADING.findall(sample) if tagged and "<article" not in sample else []
+    if count_expected(headings, expected) > 1:
+        raise _not_read(source, "a table in a web page is")
+
+
+def _not_read(source: str, subject: str) -> InputError:
+    return InputError(
+        f"{source}: {subject} not read. Save it as JSON Lines, CSV, xlsx or Parquet, or as one"
+        " .txt file for each article."
+    )
 
 
 def _records(
-    stream: Any, source: str, suffix: str, expected: frozenset[str], prose: str | None
+    stream: Any, source: str, suffix: str, expected: frozenset[str], prose: str | None, whole: bool
 ) -> Generator[Records]:
     """`prose` is the name of the one document that plain text is, or "" for one to a line."""
     with ExitStack() as stack:
-        # A buffer this large lets a pipe's start be looked at, and still be read afterwards.
-        file = io.BufferedReader(stream, SAMPLE_BYTES)
-        stack.callback(file.detach)  # the stream is its owner's to close
-        head = file.peek(8)
-        if head.startswith(_GZIP_START):
-            try:
-                unpacked = stack.enter_context(gzip.open(file))
-                yield from _records(unpacked, source, suffix, expected, prose)
-            except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-                raise InputError(f"{source}: cut off or damaged. Copy it again.") from error
-        elif head.startswith(_PARQUET_START) or suffix in _PARQUET:
-            yield from parquet_records(_seekable(file, stack), source)
-        elif head.startswith(_WORKBOOK_STARTS):
-            yield from workbook_records(_seekable(file, stack), source, expected)
-        else:
-            text = stack.enter_context(TextFile(file, source))
-            yield from _text_records(text, suffix, expected, prose)
+        try:
+            file = _peekable(stream, stack)
+            if file.peek(2).startswith(_GZIP_START):
+                file = _peekable(stack.enter_context(gzip.open(file)), stack)
+                if whole or not _streams(file, source, suffix):
+                    file = _on_disk(file, source, stack, MAX_UNPACKED_BYTES)
+            binary = file.peek(8).startswith((_PARQUET_START, *_WORKBOOK_STARTS))
+            if binary and not file.seekable():
+                file = _on_disk(file, source, stack, math.inf)
+            if file.peek(8).startswith(_PARQUET_START) or suffix in _PARQUET:
+                yield from parquet_records(file, source)
+            elif binary:
+                yield from workbook_records(file, source, expected)
+            else:
+                text = stack.enter_context(TextFile(file, source))
+                yield from _text_records(text, suffix, expected, prose)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{source}: cut off or damaged. Copy it again.") from error
 
 
-def _seekable(file: io.BufferedReader, stack: ExitStack) -> Any:
-    if file.seekable():
-        return file
+def _peekable(stream: Any, stack: ExitStack) -> io.BufferedReader:
+    """A buffer this large lets a pipe's start be looked at, and still be read afterwards."""
+    file = io.BufferedReader(stream, SAMPLE_BYTES)
+    stack.callback(file.detach)  # the stream is its owner's to close
+    return file
+
+
+def _streams(file: io.BufferedReader, source: str, suffix: str) -> bool:
+    """Whether the format is read a line at a time, so that its size costs no memory."""
+    if file.peek(8).startswith((_PARQUET_START, *_WORKBOOK_STARTS)):
+        return False
+    with TextFile(file, source) as text:
+        if suffix in (".json", *_JSON_LINES) or looks_like_json(text.sample):
+            return is_json_lines(text.sample, suffix in _JSON_LINES)
+        return not (xml_root(text.sample) or suffix in _LIBSVM or looks_like_libsvm(text.sample))
+
+
+def _on_disk(
+    file: io.BufferedReader, source: str, stack: ExitStack, limit: float
+) -> io.BufferedReader:
+    """A copy that can seek, and is known to be within `limit` bytes before any is in memory."""
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    shutil.copyfileobj(file, copy)
+    while block := file.read(1 << 22):
+        copy.write(block)
+        if copy.tell() > limit:
+            raise too_large(source)
     copy.seek(0)
-    return copy
+    return _peekable(copy, stack)
 
 
 def _text_records(
     file: TextFile, suffix: str, expected: frozenset[str], prose: str | None
 ) -> Iterator[Records]:
-    if suffix in _WORKBOOKS and file.sample.lstrip().startswith("<"):
-        raise InputError(
-            f"{file.source}: a web page or XML under a workbook's name. Open it in a spreadsheet,"
-            " and save it as .xlsx."
-        )
-    named_json = suffix == ".json" or suffix in _JSON_LINES
-    if named_json or (suffix not in _DELIMITED and looks_like_json(file.sample)):
-        yield from json_records(file, expected, by_line=suffix in _JSON_LINES)
+    if read := marked_reader(file.sample, file.source, suffix, expected):
+        yield from read(file)
         return
     dialect = sniff(file.sample, expected)
-    if prose is None or suffix in TABLE_SUFFIXES or dialect.is_table:
+    table = suffix in TABLE_SUFFIXES or dialect.is_table or (prose and dialect.has_label_column)
+    if prose is None or table:
         yield from delimited_records(file, dialect, expected)
+    elif not DOCUMENT_SUFFIX.fullmatch(suffix):
+        raise _not_read(file.source, f"{suffix} files are")  # it may hold many articles
     elif prose:
         yield text_records(file.source, [(prose, file.document())])
     else:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import grid_records
 from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, name_key
-from tarazu.corpus.records import Records, in_batches, listing
+from tarazu.corpus.records import Records, dict_records, in_batches, listing
 from tarazu.errors import InputError
 
 MAX_NESTING = 100
@@ -17,7 +17,7 @@ MAX_KEYS = 10_000
 
 _DECODER = json.JSONDecoder(strict=False)  # scrapers leave raw tabs in strings
 # A comment or a code fence above the JSON is then an error, and never a line of prose.
-_OPENING = re.compile(r'\s*((//|#|```).*\n\s*)?((\[\s*)?\{\s*["}]|\[\s*(\[\s*)?"|\[\s*\]\s*$)')
+_OPENING = re.compile(r'\s*((//|#|```).*\n\s*)?((\[\s*)?\{\s*["\'}]|\[\s*(\[\s*)?"|\[\s*\]\s*$)')
 _GAP = re.compile(r"[\s\ufeff]*")  # joined files keep their byte order marks
 _CONTAINERS = (dict, list)
 
@@ -25,16 +25,22 @@ type Entry = tuple[str, Any, int]  # a value's place, the value, and its length 
 
 
 def looks_like_json(sample: str) -> bool:
+    """Whether `sample` is the start of a JSON object, or of an array of objects or strings."""
     return bool(_OPENING.match(sample))
 
 
+def is_json_lines(sample: str, by_line: bool) -> bool:
+    """Whether the JSON in `sample` has a row to a line. `by_line` is what its name promises."""
+    first, _, rest = sample.lstrip().partition("\n")
+    promised = by_line and bool(re.match(r'\{ *"|"', first))
+    return promised or (
+        first.startswith("{") and first.rstrip().endswith("}") and bool(rest.strip())
+    )
+
+
 def json_records(file: TextFile, expected: frozenset[str], by_line: bool) -> Iterator[Records]:
-    """Read `file` in the form that its first line shows. `by_line` is what its name promises."""
-    first, _, rest = file.sample.lstrip().partition("\n")
-    if by_line:
-        by_line = bool(re.match(r'\{ *"|"', first))
-    by_line |= first.startswith("{") and first.rstrip().endswith("}") and bool(rest.strip())
-    if by_line:
+    """Read `file` in batches, as JSON Lines or as one document, whichever its first line shows."""
+    if is_json_lines(file.sample, by_line):
         return _records(_lines(file), file.source)
     values = list(_values(file.read(), file.source))
     if len(values) > 1:
@@ -116,6 +122,8 @@ def _rows_in(document: Any, source: str, expected: frozenset[str]) -> list[Any]:
     match document:
         case {"columns": list(names), "data": [list(), *_] as rows}:
             return [names, *rows]
+        case {"messages": [{"text_entities": _} | {"type": "message" | "service"}, *_] as posts}:
+            return list(map(_telegram_post, posts))
     if columns := _columns_as_rows(document, expected):
         return columns
     arrays = dict(_arrays_of_objects(document))
@@ -131,6 +139,15 @@ def _rows_in(document: Any, source: str, expected: frozenset[str]) -> list[Any]:
         return values[0]
     by_id = values and all(isinstance(value, dict) for value in values)
     return values if by_id else [document]
+
+
+def _telegram_post(post: Any) -> Any:
+    """Less the second copy of its text. A notice such as "channel created" has no text."""
+    if not isinstance(post, dict):
+        return post
+    if post.get("type") == "service":
+        return {"id": post.get("id"), "text": ""}
+    return {key: value for key, value in post.items() if key != "text_entities"}
 
 
 def _columns_as_rows(document: dict[str, Any], expected: frozenset[str]) -> list[dict[str, Any]]:
@@ -166,11 +183,8 @@ def _records(entries: Iterable[Entry], source: str) -> Iterator[Records]:
                 f"{source}, row {batch[-1][0]}: the rows up to here pass the limit of"
                 f" {MAX_KEYS:,} different keys. Give every row the same keys."
             )
-        yield _batch(source, [place for place, _, _ in batch], names, rows)
-
-
-def _batch(source: str, places: list[str], names: Collection[str], rows: list[Any]) -> Records:
-    return Records(source, places, names, lambda name: [row.get(name) for row in rows])
+        places = (place for place, _, _ in batch)
+        yield dict_records(source, list(zip(places, rows, strict=True)), names)
 
 
 def _as_row(value: Any, source: str, place: str) -> dict[str, Any]:

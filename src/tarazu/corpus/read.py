@@ -13,6 +13,7 @@ from tarazu.corpus.account import left_out
 from tarazu.corpus.classes import merged_spellings, read_labels, renamed_classes
 from tarazu.corpus.columns import Columns, Names, as_list, column
 from tarazu.corpus.dates import timestamps
+from tarazu.corpus.decoding import refuse_garbled
 from tarazu.corpus.fields import (
     FieldReader,
     count_filled,
@@ -178,7 +179,7 @@ def stream_articles(
             columns, is_first = Columns([records]), reader is None
             reader = reader or FieldReader(columns.named(text, setting), usual, setting=setting)
             earlier = reader.sources
-            texts = reader.read(records)
+            refuse_garbled(records, texts := reader.read(records))
             if is_first:
                 reader.require_text(columns)
                 refuse_lost_letters(records.source, texts)
@@ -252,6 +253,8 @@ def _read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
     """Each field's text in every row of every batch."""
     read = [(reader.read(records), len(records.rows)) for records in columns.batches]
     reader.require_text(columns)
+    for records, (batch, _) in zip(columns.batches, read, strict=True):
+        refuse_garbled(records, batch)
     texts = {
         field: [text for batch, rows in read for text in batch.get(field, [""] * rows)]
         for field in reader.sources

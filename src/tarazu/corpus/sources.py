@@ -8,16 +8,21 @@ from typing import BinaryIO
 from tarazu.corpus.folders import folder_records
 from tarazu.corpus.formats import file_records, piped_records
 from tarazu.corpus.names import KNOWN_NAMES, name_key
-from tarazu.corpus.records import Records
+from tarazu.corpus.records import Location, Records
 from tarazu.errors import InputError
-
-type Location = str | os.PathLike[str]
 
 
 def read_records(
-    source: Location | BinaryIO, named: Sequence[str], prose: bool = False
+    source: Location | BinaryIO, named: Sequence[str], prose: bool = False, whole: bool = False
 ) -> Generator[Records]:
-    """Read `source`, whose header may hold the columns `named`. `prose` allows plain text."""
+    """Read `source` in batches of rows.
+
+    Args:
+        source: A file, a folder, or an open stream of bytes.
+        named: Columns that the user named, which help to find the header.
+        prose: Whether plain text is read too: a file as one document, a stream as one to a line.
+        whole: Whether the caller keeps every batch, so that a gzip's size must be limited.
+    """
     expected = KNOWN_NAMES | {name_key(part) for name in named for part in name.split(",")}
     if not isinstance(source, str | os.PathLike):
         return piped_records(source, expected)
@@ -25,12 +30,13 @@ def read_records(
         raise InputError("The path to read is empty. Name a file or a folder.")
     path = Path(source).expanduser()
     if path.is_dir():
-        return folder_records(path, expected)
-    return file_records(path, expected, prose)
+        return folder_records(path, expected, whole)
+    return file_records(path, expected, prose, whole)
 
 
 def read_all_records(path: Location, named: Sequence[str]) -> list[Records]:
-    batches = list(read_records(path, named))
+    """Every batch of the file or folder at `path`: at least one, or an InputError."""
+    batches = list(read_records(path, named, whole=True))
     if not batches:
         raise InputError(f"{path}: has no rows. It is empty, or holds only a header.")
     return batches

@@ -1,25 +1,26 @@
 """A workbook as one table: the sheets that hold it, with merged cells read as they look."""
 
-import io
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
-from typing import Any
+from itertools import chain, dropwhile
+from typing import IO, Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
 
 from tarazu.corpus.header import LEADING_ROWS, find_header, grid_records, is_blank
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, KNOWN_NAMES, name_key
 from tarazu.corpus.records import Records, cell_text, with_unread
+from tarazu.corpus.workbook_limits import refuse_oversized
 from tarazu.errors import InputError
 
 type Grid = list[list[Any]]
 
 
-def workbook_records(
-    file: io.BufferedIOBase, source: str, expected: frozenset[str]
-) -> Iterator[Records]:
+def workbook_records(file: IO[bytes], source: str, expected: frozenset[str]) -> Iterator[Records]:
     """The visible sheet with the most expected names, and every other that continues its table."""
     sheets = _visible_sheets(file, source)
-    headers = {name: find_header(rows[:LEADING_ROWS], expected) for name, rows in sheets.items()}
+    tops = {name: list(dropwhile(is_blank, rows))[:LEADING_ROWS] for name, rows in sheets.items()}
+    headers = {name: find_header(rows, expected) for name, rows in tops.items()}
     best = min(sheets, key=lambda name: (-headers[name].known, -len(sheets[name])), default="")
     columns = {name: set(map(name_key, filter(None, headers[name].names))) for name in sheets}
     # A summary or a list of sections may share a title and a label, but not a body.
@@ -43,15 +44,18 @@ def workbook_records(
     return with_unread(chain.from_iterable(tables), unread)
 
 
-def _visible_sheets(file: io.BufferedIOBase, source: str) -> dict[str, Grid]:
+def _visible_sheets(file: IO[bytes], source: str) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
     try:
+        if file.read(2) == b"PK":
+            refuse_oversized(file, source)
+        file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
             names = [s.name for s in workbook.sheets_metadata if (s.typ, s.visible) == wanted]
             return {name: _cells(workbook, name) for name in names}
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, ParseError, KeyError, RuntimeError) as error:
         raise InputError(
             f"{source}: not a workbook that can be opened ({error}). It may be cut off or locked"
             " with a password: save it again as .xlsx."

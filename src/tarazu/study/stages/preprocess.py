@@ -5,7 +5,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from tarazu import storage
-from tarazu.corpus.word_list import read_word_list
+from tarazu.corpus.decoding import read_word_list
 from tarazu.model.featurizer import Features, Featurizer
 from tarazu.study import paths
 from tarazu.study.params import Params
