@@ -12,7 +12,7 @@ from tarazu.calibration.cross_fit import assign_folds
 from tarazu.corpus.split import Split
 from tarazu.corpus.table import Table
 from tarazu.errors import InputError
-from tarazu.evaluation.metrics import log_loss
+from tarazu.evaluation.metrics import row_log_loss
 from tarazu.parallel import run_on_threads
 from tarazu.svm.decision import KernelMachine
 from tarazu.svm.preprocessing import Preprocessor
@@ -20,8 +20,9 @@ from tarazu.svm.probabilities import fit_coupling
 
 SUBSETS = ("validation", "test")
 SEARCH = "search"
-C_GRID = (1.0, 4.0, 16.0, 64.0)
-GAMMA_GRID = (1 / 16, 1 / 4, 1.0, 4.0)  # times scikit-learn's gamma="scale"
+# The first of each grid is the default, which another must clearly beat.
+C_GRID = (4.0, 1.0, 16.0, 64.0)
+GAMMA_GRID = (1 / 4, 1 / 16, 1.0, 4.0)  # times scikit-learn's gamma="scale"
 SEARCH_ROWS = 2_000
 # Training time grows at least with the square of the rows.
 MAX_TRAINING_ROWS = 200_000
@@ -141,7 +142,11 @@ def _stratified_sample(y: Ints, size: int) -> Ints:
 def _cross_validate(
     candidates: list[dict[str, Any]], X: Floats, y: Ints, seed: int
 ) -> tuple[dict[str, Any], Floats, Ints]:
-    """The candidate with the lowest log loss, its out-of-fold margins, and their class codes."""
+    """The chosen candidate, its out-of-fold margins, and their class codes.
+
+    By the one-standard-error rule, the lowest log loss must beat the first candidate's by that
+    much. On a small table, the plain minimum often chases noise.
+    """
     # Every fit must see every class, so a class's only row is never held out.
     scored = np.flatnonzero(np.bincount(y)[y] > 1)
     if len(np.unique(y[scored])) < 2:
@@ -150,15 +155,17 @@ def _cross_validate(
     held_out = [scored[folds == fold] for fold in np.unique(folds)]
     codes = y[np.concatenate(held_out)]
 
-    def trial(settings: dict[str, Any]) -> tuple[float, Floats]:
+    def trial(settings: dict[str, Any]) -> tuple[Floats, Floats]:
         by_fold = []
         for rows in held_out:
             svc = _fit(settings, np.delete(X, rows, axis=0), np.delete(y, rows))
             by_fold.append(KernelMachine.from_svc(svc).decision_function(X[rows]))
         margins = np.concatenate(by_fold)
-        return log_loss(codes, fit_coupling(margins, codes).predict_proba(margins)), margins
+        return row_log_loss(codes, fit_coupling(margins, codes).predict_proba(margins)), margins
 
-    trials = run_on_threads(trial, candidates)
+    losses, margins = zip(*run_on_threads(trial, candidates), strict=True)
     # Rounded, so that another CPU's last digits break no tie.
-    best = int(np.argmin([round(loss, 6) for loss, _ in trials]))
-    return candidates[best], trials[best][1], codes
+    lowest = int(np.mean(losses, axis=1).round(6).argmin())
+    gains = losses[0] - losses[lowest]
+    best = lowest if gains.mean() > gains.std() / np.sqrt(len(gains)) else 0
+    return candidates[best], margins[best], codes
