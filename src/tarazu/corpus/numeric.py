@@ -157,7 +157,9 @@ def _is_feature(table: Records, name: str) -> bool:
     if key in _NOTES:  # "comments" may also be a count
         return any(map(math.isfinite, numbers))
     # Row numbers under any name would give away the label of a file that is sorted by class.
-    return len(cells) < _MANY or not any(
+    if name != next(iter(table.names)) or len(table.names) == 2 or len(cells) < _MANY:
+        return True
+    return not any(
         all(parse_number(cell, ".") == row for row, cell in enumerate(cells, first))
         for first in (0, 1)
     )
