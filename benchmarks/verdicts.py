@@ -12,7 +12,7 @@ from tarazu.evaluation.paired import Verdict, compare
 
 TRIALS = 2000
 # The tests run a shorter simulation of the same models.
-TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests/comparison/test_paired.py"))
+TESTS = runpy.run_path(str(Path(__file__).parents[1] / "tests/evaluation/test_paired.py"))
 # Rows, the classes' relative sizes, and copies of each row.
 CASES = {
     "80, in 7 classes": (80, TESTS["EVEN"], 1),
@@ -28,7 +28,9 @@ def main() -> None:
     for name, case in CASES.items():
         rng = np.random.default_rng(0)
         trials = (match(*TESTS["two_runs"](rng, *case)) for _ in range(TRIALS))
-        verdicts = np.array([[compare(m, t).verdict for m in MULTICLASS_METRICS] for t in trials])
+        verdicts = np.array(
+            [[compare(m, t).verdict for m in MULTICLASS_METRICS.values()] for t in trials]
+        )
         better, worse = verdicts == Verdict.BETTER, verdicts == Verdict.WORSE
         shares = *(better | worse).mean(axis=0), worse.any(axis=1).mean()
         print_row(name, *(f"{share:.1%}" for share in shares))

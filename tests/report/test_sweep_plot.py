@@ -16,7 +16,7 @@ def draw(monkeypatch):
 
     def draw(*settings):
         points = [Point(each, 0.1 * place, place == 0) for place, each in enumerate(settings)]
-        plot_sweep(None, points, "title", higher_is_better=False)
+        plot_sweep(None, points, "title", "loss", higher_is_better=False)
         return axes
 
     return draw
@@ -49,5 +49,14 @@ def test_keys_that_move_together_share_an_axis(draw):
 def test_any_value_is_drawn_as_text(tmp_path):
     values = [r"$\x$", [1, 2], None, {"a": 1}, "ورزشی"]
     points = [Point({"a": v, "b": k % 2, "c": k // 2}, 0.5, True) for k, v in enumerate(values)]
-    plot_sweep(tmp_path / "sweep.png", points, "title", higher_is_better=True)
+    plot_sweep(tmp_path / "sweep.png", points, "title", "loss", higher_is_better=True)
     assert (tmp_path / "sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_training_share_gives_one_curve_for_each_other_setting(draw):
+    axes = draw(*[{"a": a, "split.train_share": s} for a, s in product("xy", [1, 0.5])])
+    assert [line.get_xydata().tolist() for line in axes.lines] == [
+        [[0.5, 0.1], [1, 0]],
+        [[0.5, pytest.approx(0.3)], [1, 0.2]],
+    ]
+    assert texts(axes.get_legend().texts) == ["x", "y"]

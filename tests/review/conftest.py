@@ -22,6 +22,19 @@ PARAMS = {
     "calibration": {"method": "matrix"},
     "classifiers": {"nb": {"alpha": 1}, "logistic": {"l2": 1}},
 }
+OWN_METRICS = """
+def top(y, probabilities, k):
+    return ((-probabilities).argsort(axis=1)[:, :k] == y[:, None]).any(axis=1).mean()
+
+def missed(y, probabilities):
+    return max((probabilities.argmax(axis=1)[y == k] != k).mean() for k in set(y))
+
+def broken(y, probabilities):
+    return probabilities[:, 7].mean()
+
+def empty(y, probabilities):
+    return None
+"""
 
 
 class Repository:
@@ -64,6 +77,23 @@ class Repository:
         path = paths.SVM_PREDICTIONS if model == "svc" else paths.predictions(model)
         Predictions(ids, rows, splits, y, probabilities, classes).write(self.path / path)
 
+    def keep_as_experiment(self, name):
+        """Move the workspace's changes into a ref, where DVC keeps a finished run."""
+        baseline = self.run("git", "rev-parse", "HEAD")
+        ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
+        self.run("git", "update-ref", ref, self.commit())
+        self.run("git", "reset", "--quiet", "--hard", baseline)
+
+    def own_metrics(self):
+        """Declare some metrics of the user's in the workspace."""
+        self.write("src/owners_metrics.py", OWN_METRICS)
+        metrics = {
+            name: {"_target_": f"owners_metrics.{name}", "higher_is_better": False}
+            for name in ("missed", "broken", "empty")
+        }
+        top2 = {"_target_": "owners_metrics.top", "higher_is_better": True, "k": 2}
+        self.params(metrics={"top2": top2} | metrics)
+
     def winner(self, name):
         self.write(paths.NEWS_METRICS, {"best": {"name": name}})
 
@@ -80,6 +110,9 @@ def empty(tmp_path, monkeypatch):
     repository = Repository(tmp_path / "project" / "a study")
     repository.write("dvc.yaml", "stages: {}\n")
     repository.run("git", "init", "--quiet", "--initial-branch", "main", "..")
+    # Loading a user's metric changes these.
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    monkeypatch.setattr(sys, "dont_write_bytecode", sys.dont_write_bytecode)
     monkeypatch.chdir(repository.path)
     return repository
 

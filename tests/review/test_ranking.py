@@ -1,27 +1,15 @@
 from pathlib import Path
+from statistics import mean, stdev
 
-import numpy as np
 import pytest
-from scipy.special import softmax
 
 from tarazu.errors import InputError
-from tarazu.evaluation.predictions import Predictions
-from tarazu.review.ranking import Entry, Standing, _ranked
-from tarazu.review.studies import Run
-
-
-def keep_as_experiment(repository, name):
-    """Move the workspace's changes into a ref, where DVC keeps a finished run."""
-    baseline = repository.run("git", "rev-parse", "HEAD")
-    ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
-    repository.run("git", "update-ref", ref, repository.commit())
-    repository.run("git", "reset", "--quiet", "--hard", baseline)
 
 
 def experiment(repository, name, model, skill, rows=range(600), **params):
     repository.params(**params)
     repository.predict(model, skill, rows)
-    keep_as_experiment(repository, name)
+    repository.keep_as_experiment(name)
 
 
 def standings(ranking):
@@ -37,7 +25,7 @@ def test_a_sweep_of_the_svc_ranks_the_svm_study(reports):
     worse = [(name, "worse") for name in ("HEAD", "c", "a")]
     assert standings(ranking) == [("b", "best"), ("d", "same as best"), *worse]
     assert Path(ranking["plot"]).read_bytes().startswith(b"\x89PNG")
-    assert "To keep b, set svc.C=1, svc.gamma=2 in conf/" in reports.tarazu("rank").stdout
+    assert "To keep b, which sets svc.gamma=2: tarazu promote b" in reports.tarazu("rank").stdout
     assert reports.run("git", "status", "--porcelain") == ""
 
 
@@ -53,7 +41,7 @@ def test_a_sweep_of_one_classifier_ranks_that_one(reports):
 
 
 def test_runs_on_other_rows_are_set_apart_however_well_they_score(reports):
-    experiment(reports, "other", "nb", 3, range(600, 1200), seed=1)
+    experiment(reports, "other", "nb", 3, range(600, 1200), corpus={"path": "other.csv"})
     for name, skill in {"none": 1, "platt": 1.2}.items():
         experiment(reports, name, "nb", skill, calibration={"method": name})
     ranking = standings(reports.json("rank"))
@@ -93,7 +81,8 @@ def test_experiments_belong_to_the_commit_they_started_from(reports):
         (["--metric", "macro_f1"], "svm study's metrics are"),
         (["--classifier", "typo"], "No run has predictions of typo"),
         (["--classifier", "nb", "--study", "svm"], "belongs to the news study"),
-        (["--plot", "sweep.pdf"], "must end in .png"),
+        (["--plot", "sweep.jpg"], "must end in .png, .pdf or .svg"),
+        (["--metric", "typo"], "typo is not a metric. Choose from accuracy"),
     ],
 )
 def test_impossible_requests_are_refused(reports, arguments, message):
@@ -102,24 +91,84 @@ def test_impossible_requests_are_refused(reports, arguments, message):
         reports.tarazu("rank", *arguments)
 
 
-def test_among_equals_a_given_run_is_seldom_called_worse():
-    rng, rows, called_worse = np.random.default_rng(0), np.arange(80), 0
-    for _ in range(40):
-        y, scored = rng.integers(3, size=80), []
-        for name in "abcdef":
-            p = softmax(np.eye(3)[y] + rng.normal(size=(80, 3)), axis=1)
-            run = Run("nb", Predictions(rows, rows, ["validation"] * 80, y, p, "xyz"))
-            scored.append((Entry(name, None, {}, Standing.NO_PREDICTIONS), run))
-        called_worse += [e.standing for e in _ranked(scored, "log_loss")].count(Standing.WORSE)
-    assert called_worse <= 0.05 * 40 * 6
+def test_advice_lists_only_what_the_winner_changed(reports):
+    experiment(reports, "tight", "svc", 1.4, svc={"C": 1, "gamma": 0.1, "tol": 1e-5})
+    experiment(reports, "bold", "svc", 3, svc={"C": 9, "gamma": 0.1})
+    printed = reports.tarazu("rank").stdout
+    assert "To keep bold, which sets svc.C=9: tarazu promote bold" in printed
+    assert "null" not in printed
 
 
-def test_equally_good_runs_are_seldom_told_apart():
-    rng, ids, false_claims = np.random.default_rng(0), np.arange(60), 0
-    for _ in range(150):
-        y = rng.integers(2, size=len(ids))
-        seen = np.eye(2)[y] + rng.normal(size=(8, len(ids), 2))
-        runs = [Predictions(ids, ids, ["validation"] * 60, y, p, "ab") for p in softmax(seen, 2)]
-        scored = [(Entry("run", "", {}, Standing.TIED), Run("svc", rows)) for rows in runs]
-        false_claims += any(run.standing == Standing.WORSE for run in _ranked(scored, "log_loss"))
-    assert false_claims <= 0.05 * 150
+def rows_of(seed):
+    return range(600 * seed, 600 * seed + 600)
+
+
+def test_runs_that_differ_only_in_seed_are_one_setting(reports):
+    for seed in range(4):
+        experiment(reports, f"seed-{seed}", "nb", 1.5, rows_of(seed), seed=seed)
+    [run] = reports.json("rank")["runs"]
+    assert (run["name"], sorted(run["repeats"].values())) == ("HEAD", [0, 0, 1, 2, 3])
+    files = (reports.json("review", f"seed-{seed}")["news"] for seed in range(4))
+    values = [metrics["log_loss"]["base"] for metrics in files]
+    assert (run["value"], run["std"]) == pytest.approx((mean(values), stdev(values)), abs=1e-4)
+    assert "promote" not in reports.tarazu("rank").stdout
+
+
+def test_settings_are_ranked_by_their_repeats_and_promoted_with_the_usual_seed(reports):
+    for seed in (2, 1, 0):
+        for method, skill in {"matrix": 1.5, "none": 0.8, "platt": 2.5}.items():
+            settings = {"seed": seed, "calibration": {"method": method}}
+            experiment(reports, f"{method}-{seed}", "nb", skill, rows_of(seed), **settings)
+    ranking = reports.json("rank")
+    assert ranking["swept"] == ["calibration.method"]
+    assert standings(ranking) == [("platt-0", "best"), ("HEAD", "worse"), ("none-0", "worse")]
+    assert "which sets calibration.method=platt: tarazu" in reports.tarazu("rank").stdout
+
+
+def test_a_run_on_other_data_is_no_repeat(reports):
+    def lock(md5):
+        return {"stages": {"ingest": {"deps": [{"path": "data/raw/x.csv", "md5": md5}]}}}
+
+    reports.write("dvc.lock", lock("old"))
+    reports.commit()
+    reports.write("dvc.lock", lock("new"))
+    experiment(reports, "edited", "nb", 1.5, rows_of(1), seed=1)
+    assert [run["repeats"] for run in reports.json("rank")["runs"]] == [{}, {}]
+
+
+@pytest.mark.parametrize(
+    ("name", "mark"), [("a.pdf", b"/FontFile2"), ("a.SVG", b"Share of the training rows")]
+)
+def test_a_sweep_of_the_training_share_draws_a_learning_curve_for_print(reports, name, mark):
+    reports.params(split={"train_share": 1})
+    reports.commit()
+    for share in (0.25, 0.5):
+        experiment(reports, f"s{share}", "nb", 0.8 + share, split={"train_share": share})
+    ranking = reports.json("rank", "--plot", name)
+    assert standings(ranking) == [("HEAD", "best"), ("s0.5", "worse"), ("s0.25", "worse")]
+    drawn = Path(name).read_bytes()
+    assert mark in drawn
+    assert b"/Type3" not in drawn
+    assert b"Date" not in drawn
+    assert b"dc:date" not in drawn
+    reports.tarazu("rank", "--plot", name)
+    assert Path(name).read_bytes() == drawn
+
+
+def test_the_metric_that_chooses_the_winner_is_the_default(reports):
+    experiment(reports, "none", "nb", 2, calibration={"method": "none"})
+    assert reports.json("rank")["metric"] == "log_loss"
+    reports.params(selection={"metric": "macro_f1"})
+    assert reports.json("rank")["metric"] == "macro_f1"
+    assert reports.json("rank", "--study", "svm")["metric"] == "log_loss"
+
+
+def test_a_users_metric_ranks_in_its_own_direction(reports):
+    experiment(reports, "none", "nb", 0.5, calibration={"method": "none"})
+    reports.own_metrics()
+    for metric in ("top2", "missed"):
+        ranking = reports.json("rank", "--metric", metric)
+        assert standings(ranking) == [("HEAD", "best"), ("none", "worse")]
+    with pytest.raises(InputError, match=r"metrics\.broken raised IndexError"):
+        reports.tarazu("rank", "--metric", "broken")
+    assert {run["value"] for run in reports.json("rank", "--metric", "empty")["runs"]} == {None}

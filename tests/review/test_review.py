@@ -1,11 +1,17 @@
+import os
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tarazu.errors import InputError
+from tarazu.evaluation import predictions
+from tarazu.evaluation.predictions import Predictions
 from tarazu.study import paths
 
 
@@ -172,3 +178,62 @@ def test_review_changes_no_file_and_imports_nothing_heavy(reports):
     printed = subprocess.check_output([sys.executable, "-c", script], cwd="reports", text=True)
     assert snapshot() == before
     assert not {"dvc", "pandas", "scipy", "sklearn", "matplotlib"} & set(printed.split())
+
+
+def test_the_workspaces_metrics_get_verdicts_in_both_studies(reports):
+    reports.write("src/owners_metrics.py", "raise SystemExit('a past revision ran')")
+    reports.commit()
+    reports.own_metrics()
+    reports.predict("nb", 0.5)
+    reports.predict("svc", 3)
+    review = reports.json("review")
+    assert [verdicts(review, "news")[name] for name in ("top2", "missed")] == ["worse", "worse"]
+    assert verdicts(review, "svm")["missed"] == "better"
+    assert review["news"]["broken"]["head"] is review["news"]["empty"]["head"] is None
+    assert "metrics.broken raised IndexError" in review["notes"]["news"][0]
+    assert not list(reports.path.rglob("__pycache__"))
+
+
+def test_a_released_run_opens_and_rotation_is_named_as_the_difference(reports):
+    released = Path(__file__).parents[1] / "evaluation/released/format1-stack.csv"
+    reports.write(paths.predictions("nb"), released.read_text())
+    reports.commit()
+    old = Predictions.read(released)
+    old.write(reports.path / paths.predictions("nb"))
+    assert set(verdicts(reports.json("review"), "news").values()) == {"same"}
+
+    folds = old[np.r_[np.arange(len(old)), np.flatnonzero(old.splits == "validation").repeat(3)]]
+    ids = [*old.ids, *range(len(folds) - len(old))]
+    replace(folds, ids=ids, groups=range(len(ids))).write(reports.path / paths.predictions("nb"))
+    review = reports.json("review")
+    assert review["news"]["log_loss"]["base"] == 0.3003
+    assert "not like for like: workspace rotates" in review["reasons"]["news"]
+    assert "not like for like" in reports.json("review", "--split", "test")["notes"]["news"][0]
+    reports.keep_as_experiment("rotated")
+    assert "not like for like: rotated rotates" in reports.json("rank")["notes"][0]
+
+
+def test_cutting_a_file_is_no_change_and_is_noted(reports, monkeypatch):
+    classes = tuple("abcdefgh")
+    reports.predict("nb", 1.5, classes=classes)
+    reports.commit()
+    monkeypatch.setattr(predictions, "MOST_BYTES", 0)
+    reports.predict("nb", 1.5, classes=classes)
+    review = reports.json("review")
+    assert set(verdicts(review, "news").values()) == {"same"}
+    assert review["notes"]["news"][0].endswith("is an estimate: brier.")
+
+
+@pytest.mark.parametrize(
+    "command", ["review", "review --json", "review --markdown", "rank", "table", "review سیاسی"]
+)
+def test_redirected_output_is_utf_8_under_any_code_page(reports, command):
+    reports.predict("nb", 1)
+    reports.params(calibration={"method": "سیاسی"})
+    reports.keep_as_experiment("named")
+    reports.predict("nb", 2.5)
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    arguments = [sys.executable, "-m", "tarazu", *command.split()]
+    done = subprocess.run(arguments, env=environment, capture_output=True)
+    assert b"Traceback" not in done.stderr
+    assert "سیاسی" in (done.stdout + done.stderr).decode()

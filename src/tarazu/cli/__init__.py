@@ -12,10 +12,11 @@ from tarazu.cli.predict import predict
 from tarazu.cli.promote import promote
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
+from tarazu.cli.table import table
 from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (init, predict, review, rank, promote, check, compose):
+for command in (init, predict, review, rank, table, promote, check, compose):
     app.command()(command)
 
 
@@ -37,6 +38,10 @@ def _options(
 
 
 def main() -> None:
+    """Run the command line. Bad input gives one line and status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output takes the locale's code page on Windows, which has no Persian.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="tarazu")
     except (InputError, OSError) as error:

@@ -11,9 +11,13 @@ _PLOT = Path("dvc_plots/rank.png")
 def rank(
     baseline: Annotated[str, Argument(help="The commit that the sweep started from.")] = "HEAD",
     metric: Annotated[
-        Literal["log_loss", "accuracy", "macro_f1", "auc", "brier", "ece"],
-        Option(help="Measured on validation rows."),
-    ] = "log_loss",
+        str | None,
+        Option(
+            metavar="NAME",
+            help="log_loss, accuracy, macro_f1, auc, brier, ece or your own, on validation rows."
+            " By default, the one that chooses the winner.",
+        ),
+    ] = None,
     study: Annotated[
         Literal["svm", "news"] | None, Option(help="By default, the one that was swept.")
     ] = None,
@@ -22,7 +26,7 @@ def rank(
         Option(metavar="NAME", help="By default, the one that was swept, or each run's winner."),
     ] = None,
     plot: Annotated[
-        Path | None, Option(dir_okay=False, help=f"Where to draw it. By default, {_PLOT}.")
+        Path | None, Option(dir_okay=False, help=f"A .png, .pdf or .svg. By default, {_PLOT}.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
@@ -39,8 +43,8 @@ def rank(
     from tarazu.review.studies import STUDIES
     from tarazu.study.paths import study_root
 
-    if plot and plot.suffix.lower() != ".png":
-        raise InputError(f"{plot}: the plot is a PNG, so its name must end in .png.")
+    if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{plot}: the plot's name must end in .png, .pdf or .svg.")
     root = study_root()
     chosen = STUDIES[study] if study else None
     ranking = rank_experiments(resolve(root, baseline), metric, chosen, classifier)

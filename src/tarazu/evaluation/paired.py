@@ -28,7 +28,7 @@ from tarazu.evaluation.resampling import Calls, Sums, resamplers
 
 ALPHA = 0.05
 DRAWS = 1999
-_Z = 1.959964
+Z = 1.959964
 
 
 class Verdict(StrEnum):
@@ -91,9 +91,7 @@ def against_best[K](runs: Mapping[K, Predictions], metric: Metric, best: K) -> d
     # Runs with the same predictions, such as a baseline and its place in a grid, are one test.
     tests = {key: md5(run.probabilities.tobytes()).digest() for key, run in runs.items()}
     pairs = comb(len(set(tests.values())), 2)
-    # Enough draws that a p-value can get under Holm's strictest threshold.
-    draws = max(DRAWS, round(2 * pairs / ALPHA) - 1)
-    p_values = {}
+    draws, p_values = draws_for(pairs), {}
     for test, key in {test: key for key, test in tests.items() if test != tests[best]}.items():
         matched = match(runs[key], runs[best])
         if matched.comparable and (p := compare(metric, matched, draws).p) is not None:
@@ -109,6 +107,11 @@ def ties_with_best(runs: Mapping[str, Predictions], metric: Metric, best: str) -
     Pass one split's rows: `{name: run.on("validation")}`.
     """
     return {name for name, p in against_best(runs, metric, best).items() if p > ALPHA}
+
+
+def draws_for(tests: int) -> int:
+    """Enough draws that a p-value can get under Holm's strictest threshold for so many tests."""
+    return max(DRAWS, round(2 * tests / ALPHA) - 1)
 
 
 def mcnemar(gains: Ints) -> tuple[int, float]:
@@ -165,7 +168,7 @@ def _resampled_test(
     margin = np.max([_margin(sizes) for sizes in by_chance])
     if isinstance(head, Calls) and margin > 0 and not as_large.any():
         # Past the last of a few hundred draws, a normal tail gives what Holm's thresholds need.
-        p = min(p, erfc(size / margin * _Z / sqrt(2)))
+        p = min(p, erfc(size / margin * Z / sqrt(2)))
     return float(margin), float(p)
 
 
@@ -202,9 +205,9 @@ def _margin(sizes: Floats) -> float:
 
 
 def _wilson(share: float, trials: int) -> tuple[float, float]:
-    centre = share * trials + _Z**2 / 2
-    spread = _Z * sqrt(max(share * (1 - share), 0) * trials + _Z**2 / 4)
-    return (centre - spread) / (trials + _Z**2), (centre + spread) / (trials + _Z**2)
+    centre = share * trials + Z**2 / 2
+    spread = Z * sqrt(max(share * (1 - share), 0) * trials + Z**2 / 4)
+    return (centre - spread) / (trials + Z**2), (centre + spread) / (trials + Z**2)
 
 
 def _fair_binomial(tosses: int) -> Floats:

@@ -1,13 +1,13 @@
-"""Headings, notes and tables, laid out for a terminal or as Markdown. Text stays text in both."""
+"""Headings, notes and tables for a terminal, as Markdown or as LaTeX. Text stays text in each."""
 
 import html
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tarazu.errors import shortened
+from tarazu.errors import shortened, some_of
 
 type Tone = Literal["good", "bad"] | None
 
@@ -16,23 +16,36 @@ _COLOURS = {"good": "bold green", "bad": "bold red", None: ""}
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # An underscore between two letters is no markup, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|$~#@]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\W_])")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    # A bracket or a star that opens a row would be an argument of the last row's \\.
+    | {"[": "{[}", "*": "{*}", "`": r"\textasciigrave{}", "-": "-{}", "±": r"$\pm$"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
 _LONGEST_VALUE = 60
 
 
 @dataclass(frozen=True)
 class Heading:
+    """A title, at a Markdown level."""
+
     text: str
     level: int = 3
 
 
 @dataclass(frozen=True)
 class Note:
+    """A paragraph, or a table's cell. A tone makes it bold."""
+
     text: str
     tone: Tone = None
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of cells under a header."""
+
     header: Sequence[str]
     rows: Sequence[Sequence[str | Note]]
     alignment: str  # "<" or ">" for each column
@@ -42,6 +55,7 @@ type Block = Heading | Note | Table
 
 
 def number(value: float | None, sign: str = "") -> str:
+    """A figure to four decimals, or nothing. `sign="+"` shows its sign."""
     return "" if value is None else f"{value:{sign}.4f}"
 
 
@@ -51,7 +65,14 @@ def setting(value: Any) -> str:
     return shortened(text, _LONGEST_VALUE)
 
 
+def listed(settings: Mapping[str, Any]) -> str:
+    """Dotted keys with their values, as `-S` takes them, on one short line."""
+    return some_of([f"{key}={setting(value)}" for key, value in settings.items()], most=8)
+
+
 def as_markdown(blocks: Sequence[Block]) -> str:
+    """GitHub's Markdown."""
+
     def line(cells: Sequence[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -69,7 +90,27 @@ def as_markdown(blocks: Sequence[Block]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def as_latex(blocks: Sequence[Block]) -> str:
+    """Tables for the booktabs package. Headings and notes become comments."""
+
+    def line(cells: Sequence[str | Note]) -> str:
+        texts = ((note.text.translate(_LATEX), note.tone) for note in map(_note, cells))
+        return " & ".join(rf"\textbf{{{text}}}" if tone else text for text, tone in texts) + r" \\"
+
+    lines = []
+    for block in blocks:
+        if isinstance(block, Table):
+            columns = block.alignment.replace("<", "l").replace(">", "r")
+            lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(block.header)]
+            lines += [r"\midrule", *map(line, block.rows), r"\bottomrule", r"\end{tabular}"]
+        else:
+            # TeX reads ^^M as the end of a line, even in a comment.
+            lines.append(f"% {_note(block.text).text.replace('^^', '^ ^')}")
+    return "\n".join(lines) + "\n"
+
+
 def print_blocks(blocks: Sequence[Block]) -> None:
+    """Print to standard output, in colour on a terminal."""
     import rich.box
     import rich.table
     from rich.console import Console

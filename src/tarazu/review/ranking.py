@@ -1,63 +1,73 @@
 """A sweep's experiments in order, each tested against the best."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from enum import StrEnum
-from hashlib import md5
-from math import comb
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from tarazu.errors import InputError
-from tarazu.evaluation.matching import match
-from tarazu.evaluation.metrics import METRICS, rounded
-from tarazu.evaluation.paired import ALPHA, DRAWS, compare, holm
-from tarazu.review.changes import differences, value_at
+from tarazu.evaluation.metrics import METRICS
+from tarazu.evaluation.repeats import Standing, standings
+from tarazu.review.changes import value_at
 from tarazu.review.experiments import find_experiments
-from tarazu.review.revisions import Commit, Revision
+from tarazu.review.revisions import Commit, Revision, Workspace
 from tarazu.review.staleness import stale_warning
-from tarazu.review.studies import NEWS, SVM, Run, Study, read_run
+from tarazu.review.studies import (
+    NEWS,
+    SVM,
+    SVM_ONLY_SETTINGS,
+    Run,
+    Study,
+    changed_settings,
+    cut_note,
+    find_metric,
+    read_run,
+    rotation_gap,
+    same_inputs,
+)
+from tarazu.study.params import Params, section
 
-_SVM_SETTINGS = {"table", "svc", "platt"}
-
-
-class Standing(StrEnum):
-    BEST = "best"
-    SAME = "same as best"
-    TIED = "tied with best"
-    WORSE = "worse"
-    NOT_COMPARABLE = "not comparable"
-    NO_PREDICTIONS = "no predictions"
-    FAILED = "failed"
-    QUEUED = "queued"
+_UNSET = object()
 
 
 @dataclass(frozen=True)
 class Entry:
+    """One run, or the runs that differ only in seed. Those go by the name of one of them."""
+
     name: str
     commit: str | None
-    params: dict[str, Any]  # its value of each swept setting
+    params: dict[str, Any]  # its value of each swept setting that it has
+    changed: dict[str, Any]  # what that run set differently from the baseline
+    dropped: list[str]  # the baseline's settings that it lacks
     standing: Standing
     model: str | None = None
-    value: float | None = None
+    value: float | None = None  # the mean over repeats
+    std: float | None = None
     p: float | None = None  # against the best, Holm-corrected
+    repeats: dict[str, Any] = field(default_factory=dict)  # each run's seed, if they are several
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """A sweep's entries, best first."""
+
     baseline: str
     study: str
     classifier: str | None
     metric: str
+    higher_is_better: bool
     swept: list[str]
     shared: dict[str, Any]  # what every experiment changed from the baseline, alike
     runs: list[Entry]
+    notes: list[str]
     warnings: list[str]
 
 
 def rank_experiments(
-    baseline: Revision, metric: str, study: Study | None, classifier: str | None
+    baseline: Revision, metric: str | None, study: Study | None, classifier: str | None
 ) -> Ranking:
-    """Rank the experiments that started from `baseline`, and `baseline` itself."""
+    """Rank the experiments that started from `baseline`, and `baseline` itself.
+
+    `metric` defaults to the one that chooses the news study's winner, or else to log loss.
+    """
     experiments = [e for e in find_experiments(baseline.root) if e.baseline == baseline.commit]
     if not experiments:
         raise InputError(
@@ -66,40 +76,107 @@ def rank_experiments(
         )
     revisions = [Commit(baseline.root, e.name, e.commit) for e in experiments]
     swept, shared = _swept_settings(baseline, revisions)
-    study, classifier = _subject(swept, study, classifier, metric)
-    if metric not in study.metrics:
-        raise InputError(f"The {study.name} study's metrics are {', '.join(study.metrics)}.")
+    study, classifier = _subject([key for key in swept if key != "seed"], study, classifier, metric)
+    selection = section(Workspace(baseline.root).params, "selection") if study is NEWS else {}
+    judge = find_metric(baseline.root, metric or selection.get("metric") or "log_loss")
 
-    entries, scored, warnings = [], [], []
+    scored: dict[Revision, Run] = {}
+    unscored = {}
     states = ["finished", *(experiment.state for experiment in experiments)]
     for revision, state in zip([baseline, *revisions], states, strict=True):
-        params = {key: value_at(revision.params, key, None) for key in swept}
-        standing = Standing.NO_PREDICTIONS if state == "finished" else Standing(state)
-        entry = Entry(revision.name, revision.commit, params, standing)
         if state == "finished" and (run := read_run(revision, study, "validation", classifier)):
-            scored.append((entry, run))
-            if warning := stale_warning(revision):
-                warnings.append(warning)
+            scored[revision] = run
         else:
-            entries.append(entry)
+            unscored[revision] = Standing.NO_PREDICTIONS if state == "finished" else Standing(state)
     if classifier and not scored:
         raise InputError(f"No run has predictions of {classifier}. Check its name in params.yaml.")
-    runs = (_ranked(scored, metric) if scored else []) + entries
-    return Ranking(baseline.name, study.name, classifier, metric, swept, shared, runs, warnings)
+    ours = study.metrics(max((len(run.rows.classes) for run in scored.values()), default=0))
+    if judge.name in METRICS and judge.name not in ours:
+        raise InputError(f"The {study.name} study's metrics are {', '.join(ours)}.")
+
+    groups = _repeats(list(scored), _seed(baseline))
+    if len(groups) < len(scored) and not unscored:
+        swept = [key for key in swept if key != "seed"]
+    settings = {
+        first: {_seed(each): scored[each].rows for each in reversed(group)}
+        for first, group in groups.items()
+    }
+    runs = []
+    for first, result in standings(settings, judge).items():
+        group = groups[first]
+        entry = _entry(first, baseline, swept, result.standing)
+        if len(group) > 1:
+            params = {key: value for key, value in entry.params.items() if key != "seed"}
+            entry = replace(
+                entry, params=params, repeats={each.name: _seed(each) for each in group}
+            )
+        models = ", ".join(dict.fromkeys(scored[each].model for each in group))
+        runs.append(replace(entry, model=models, **asdict(result)))
+    runs += [_entry(revision, baseline, swept, standing) for revision, standing in unscored.items()]
+    warnings = [warning for revision in scored if (warning := stale_warning(revision))]
+    subject = baseline.name, study.name, classifier, judge.name, judge.higher_is_better
+    return Ranking(*subject, swept, shared, runs, _notes(scored, runs, judge.name), warnings)
+
+
+def _entry(revision: Revision, baseline: Revision, swept: list[str], standing: Standing) -> Entry:
+    changed = changed_settings(baseline.settings, revision.settings)
+    own = _values(revision.settings, list(changed))
+    dropped = [key for key in changed if key not in own]
+    params = _values(revision.settings, swept)
+    return Entry(revision.name, revision.commit, params, own, dropped, standing)
+
+
+def _values(settings: Params, keys: list[str]) -> dict[str, Any]:
+    """The value at each of the dotted `keys` that `settings` has."""
+    found = {key: value_at(settings, key, _UNSET) for key in keys}
+    return {key: value for key, value in found.items() if value is not _UNSET}
+
+
+def _seed(revision: Revision) -> int:
+    return revision.params.get("seed", 0)
+
+
+def _repeats(revisions: list[Revision], usual_seed: int) -> dict[Revision, list[Revision]]:
+    """The runs that differ only in seed, under the one with the usual seed, or else the lowest."""
+    groups: list[list[Revision]] = []
+    for revision in revisions:
+        for group in groups:
+            alike = set(changed_settings(group[0].settings, revision.settings)) <= {"seed"}
+            if alike and same_inputs(group[0], revision):
+                group.append(revision)
+                break
+        else:
+            groups.append([revision])
+    found = {}
+    for group in groups:
+        group.sort(key=lambda each: (_seed(each) != usual_seed, _seed(each)))
+        one_seed = len(set(map(_seed, group))) == 1
+        found |= {each: [each] for each in group} if one_seed else {group[0]: group}
+    return {revision: found[revision] for revision in revisions if revision in found}
+
+
+def _notes(scored: dict[Revision, Run], entries: list[Entry], metric: str) -> list[str]:
+    runs, notes = {revision.name: run for revision, run in scored.items()}, []
+    apart = [entry.name for entry in entries if entry.standing == Standing.NOT_COMPARABLE]
+    if apart and entries[0].standing == Standing.BEST:
+        notes.append(rotation_gap({name: runs[name] for name in (apart[0], entries[0].name)}))
+    if kept := [run.rows.kept for run in runs.values() if run.rows.kept]:
+        notes.append(cut_note(min(kept), [metric]))
+    return [note for note in notes if note]
 
 
 def _swept_settings(baseline: Revision, runs: list[Commit]) -> tuple[list[str], dict[str, Any]]:
     """The keys that differ among the runs, and the changes from the baseline that all share."""
     first, *others = (run.settings for run in runs)
-    swept = sorted({key for other in others for key in differences(first, other)})
-    changed = differences(baseline.settings, first)
+    swept = sorted({key for other in others for key in changed_settings(first, other)})
+    changed = changed_settings(baseline.settings, first)
     if not swept:
         return sorted(changed), {}
-    return swept, {key: new for key, (_, new) in changed.items() if key not in swept}
+    return swept, _values(first, [key for key in changed if key not in swept])
 
 
 def _subject(
-    swept: list[str], study: Study | None, classifier: str | None, metric: str
+    swept: list[str], study: Study | None, classifier: str | None, metric: str | None
 ) -> tuple[Study, str | None]:
     """What the swept settings act on: one study, and perhaps one of its classifiers."""
     if classifier:
@@ -108,49 +185,12 @@ def _subject(
         return NEWS, classifier
     owners = {key.partition(".")[0] for key in swept}
     if study is None:
-        only_svm = bool(owners & _SVM_SETTINGS) and owners <= {*_SVM_SETTINGS, *SVM.settings}
-        study = SVM if only_svm or metric not in NEWS.metrics else NEWS
+        only_svm = bool(owners & SVM_ONLY_SETTINGS) and owners <= {
+            *SVM_ONLY_SETTINGS,
+            *SVM.settings,
+        }
+        study = SVM if only_svm or metric == "auc" else NEWS
     match list({tuple(key.split(".")[:2]) for key in swept if key.count(".") > 1}), len(owners):
         case [("classifiers", name)], 1 if study is NEWS:
             return NEWS, name
     return study, None
-
-
-def _ranked(scored: list[tuple[Entry, Run]], metric: str) -> list[Entry]:
-    """Runs that held out the usual rows, best first, and then the others."""
-    sign = -1 if METRICS[metric].higher_is_better else 1
-    values = [METRICS[metric](run.rows.y, run.rows.probabilities) for _, run in scored]
-    entries = [
-        replace(entry, model=run.model, value=rounded(value), standing=Standing.NOT_COMPARABLE)
-        for (entry, run), value in zip(scored, values, strict=True)
-    ]
-    rows = [run.rows for _, run in scored]
-    order = sorted(range(len(scored)), key=lambda place: sign * values[place])
-
-    held_out = [run.ids.tobytes() for run in rows]
-    # The baseline comes first, and counts last: a sweep on other data leaves it behind.
-    usual = rows[held_out.index(Counter(reversed(held_out)).most_common(1)[0][0])]
-    best = next((place for place in order if match(usual, rows[place]).comparable), order[0])
-    entries[best] = replace(entries[best], standing=Standing.BEST)
-
-    # Runs with the same predictions, such as the baseline and its place in a grid, are one test.
-    tests = [md5(run.probabilities.tobytes()).digest() for run in rows]
-    # These rows chose the best too, so any pair of runs could have been one that is tested.
-    pairs = comb(len(set(tests)), 2)
-    # Enough draws that a p-value can get under Holm's strictest threshold.
-    draws = max(DRAWS, round(2 * pairs / ALPHA) - 1)
-    p_values = {}
-    for place in order:
-        if place != best and (matched := match(rows[place], rows[best])).comparable:
-            if matched.identical:
-                entries[place] = replace(entries[place], standing=Standing.SAME)
-            elif (p := compare(METRICS[metric], matched, draws).p) is not None:
-                p_values[tests[place]] = p
-    untested = [1.0] * (pairs - len(p_values))
-    corrected = dict(zip(p_values, holm([*p_values.values(), *untested]), strict=False))
-    for place in order:
-        if (p := corrected.get(tests[place])) is not None:
-            standing = Standing.WORSE if p <= ALPHA else Standing.TIED
-            entries[place] = replace(entries[place], standing=standing, p=rounded(p))
-    ranked = (entries[place] for place in order)
-    return sorted(ranked, key=lambda entry: entry.standing == Standing.NOT_COMPARABLE)

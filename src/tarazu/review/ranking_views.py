@@ -1,59 +1,60 @@
 """A ranking as blocks for people, and as a picture."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from tarazu.evaluation.metrics import METRICS
-from tarazu.review.layout import Block, Heading, Note, Table, Tone, number, setting
-from tarazu.review.ranking import Ranking, Standing
+from tarazu.errors import some_of
+from tarazu.evaluation.repeats import CONTENDERS, Standing
+from tarazu.review.layout import Block, Heading, Note, Table, Tone, listed, number, setting
+from tarazu.review.ranking import Entry, Ranking
 
 _TONES: dict[Standing, Tone] = {Standing.BEST: "good", Standing.FAILED: "bad"}
-_TIED = (Standing.SAME, Standing.TIED)
+_COMPARED = (*CONTENDERS, Standing.WORSE)
+_CURVE = "split.train_share"
 
 
 def ranking_blocks(ranking: Ranking) -> Iterator[Block]:
+    """The table of runs, and what to do next."""
     yield Heading(_title(ranking))
     for warning in ranking.warnings:
         yield Note(f"Warning: {warning}", "bad")
     if ranking.shared:
-        yield Note(f"Unlike {ranking.baseline}, every experiment has {_listed(ranking.shared)}.")
-    winners = ["winner"] if ranking.study == "news" and not ranking.classifier else []
-    rows: list[list[str | Note]] = [
-        [
-            run.name,
-            *map(setting, run.params.values()),
-            *(run.model or "" for _ in winners),
-            number(run.value),
-            number(run.p),
-            Note(run.standing, _TONES.get(run.standing)),
-        ]
-        for run in ranking.runs
-    ]
-    header = ["run", *ranking.swept, *winners, ranking.metric, "Holm p", "standing"]
-    yield Table(header, rows, "<" + ">" * (len(header) - 2) + "<")
-    yield from _advice(ranking)
+        yield Note(f"Unlike {ranking.baseline}, every experiment has {listed(ranking.shared)}.")
+    rows = [_cells(ranking, run) for run in ranking.runs]
+    header = [title for title, _ in rows[0]]
+    cells = [[cell for _, cell in row] for row in rows]
+    yield Table(header, cells, "<" + ">" * (len(header) - 2) + "<")
+    yield from map(Note, [*ranking.notes, *_advice(ranking)])
 
 
 def plot_ranking(ranking: Ranking, path: Path) -> bool:
-    """Draw the experiments that can be compared. False where there are fewer than two."""
-    points = [
+    """Draw the runs that can be compared. False where there are fewer than two."""
+    runs = [run for run in ranking.runs if run.standing in _COMPARED]
+    # The baseline is a point of its own only where it differs in swept settings alone.
+    tried = [run.params for run in runs if run.name != ranking.baseline]
+    runs = [
         run
-        for run in ranking.runs
-        if run.name != ranking.baseline and run.standing in (Standing.BEST, Standing.WORSE, *_TIED)
+        for run in runs
+        if run.name != ranking.baseline
+        or (
+            not ranking.shared and run.params not in tried and (run.repeats or _CURVE in run.params)
+        )
     ]
-    if len(points) < 2:
+    if len(runs) < 2:
         return False
     from tarazu.report.sweep_plot import Point, plot_sweep
 
-    plot_sweep(
-        path,
-        [
-            Point(run.params or {"run": run.name}, run.value or 0.0, run.standing != Standing.WORSE)
-            for run in points
-        ],
-        _title(ranking),
-        higher_is_better=METRICS[ranking.metric].higher_is_better,
-    )
+    points = [
+        Point(
+            {key: run.params.get(key, "unset") for key in ranking.swept} or {"run": run.name},
+            run.value or 0.0,
+            run.standing in CONTENDERS,
+            run.std,
+        )
+        for run in runs
+    ]
+    plot_sweep(path, points, _title(ranking), ranking.metric, ranking.higher_is_better)
     return True
 
 
@@ -61,22 +62,37 @@ def _title(ranking: Ranking) -> str:
     return f"{ranking.classifier or ranking.study}: validation {ranking.metric}"
 
 
-def _advice(ranking: Ranking) -> Iterator[Block]:
+def _cells(ranking: Ranking, run: Entry) -> list[tuple[str, str | Note]]:
+    """Each column's title, with this run's cell."""
+    cells: list[tuple[str, str | Note]] = [("run", run.name)]
+    cells += [(key, setting(run.params[key]) if key in run.params else "") for key in ranking.swept]
+    if any(each.repeats for each in ranking.runs):
+        cells.append(("seeds", str(len({*run.repeats.values()}) or 1) if run.model else ""))
+    if ranking.study == "news" and not ranking.classifier:
+        cells.append(("winner", run.model or ""))
+    spread = "" if run.std is None else f" ± {number(run.std)}"
+    cells += [(ranking.metric, number(run.value) + spread), ("Holm p", number(run.p))]
+    return [*cells, ("standing", Note(run.standing, _TONES.get(run.standing)))]
+
+
+def _advice(ranking: Ranking) -> Iterator[str]:
     standings = {run.name: run.standing for run in reversed(ranking.runs)}
+    compared = [run for run in ranking.runs if run.standing in _COMPARED]
+    if any(run.repeats for run in ranking.runs):
+        yield "Runs that differ only in seed are repeats of one setting: mean ± standard deviation."
+        if len({frozenset(run.repeats.values()) for run in compared}) > 1:
+            yield "These settings ran with different seeds, and are compared on those they share."
     if Standing.TIED in standings.values():
-        yield Note("Tied: these rows cannot tell it from the best, at 5% over the whole sweep.")
+        yield "Tied: these rows cannot tell it from the best, at 5% over the whole sweep."
     for name, standing in standings.items():
         if standing == Standing.FAILED:
-            yield Note(f"Why {name} failed: dvc queue logs {name}")
-    best = next((run for run in ranking.runs if run.standing == Standing.BEST), None)
-    if best is None or sum(run.value is not None for run in ranking.runs) < 2:
+            yield f"Why {name} failed: dvc queue logs {shlex.quote(name)}"
+    if len(compared) < 2 or ranking.swept == [_CURVE]:  # a learning curve is no contest
         return
-    if standings[ranking.baseline] in (Standing.BEST, *_TIED):
-        yield Note(f"No experiment is clearly better than {ranking.baseline}.")
-    if best.name != ranking.baseline and ranking.swept:
-        wanted = _listed(ranking.shared | best.params)
-        yield Note(f"To keep {best.name}, set {wanted} in conf/ and run dvc repro.")
-
-
-def _listed(settings: dict[str, object]) -> str:
-    return ", ".join(f"{key}={setting(value)}" for key, value in settings.items())
+    if standings.get(ranking.baseline) in CONTENDERS:
+        yield f"No experiment is clearly better than {ranking.baseline}."
+    if (best := compared[0]).changed or best.dropped:
+        changes = [f"sets {listed(best.changed)}"] if best.changed else []
+        changes += [f"drops {some_of(best.dropped)}"] if best.dropped else []
+        command = f"tarazu promote {shlex.quote(best.name)}"
+        yield f"To keep {best.name}, which {' and '.join(changes)}: {command}"

@@ -1,33 +1,50 @@
 """Two revisions compared row by row."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError, some_of
 from tarazu.evaluation.matching import LEAST_SHARED, Matched, match
-from tarazu.evaluation.metrics import summary
+from tarazu.evaluation.metrics import Metric, rounded
 from tarazu.evaluation.paired import Change, Verdict, compare
-from tarazu.review.changes import changed_inputs, differences
+from tarazu.review.changes import changed_inputs
 from tarazu.review.revisions import Revision
 from tarazu.review.row_changes import ClassChange, Examples, class_changes, examples
 from tarazu.review.staleness import stale_warning
-from tarazu.review.studies import NEWS, STUDIES, Run, Study, read_run
+from tarazu.review.studies import (
+    NEWS,
+    STUDIES,
+    Run,
+    Study,
+    changed_settings,
+    cut_note,
+    declared_metrics,
+    find_metric,
+    read_run,
+    rotation_gap,
+)
 from tarazu.study import paths
 
 
 @dataclass(frozen=True)
 class StudyReview:
+    """One study in two revisions."""
+
     models: tuple[str | None, str | None]
     metrics: dict[str, Change]
     rows: dict[str, int] = field(default_factory=dict)
     reason: str | None = None  # why the runs are not comparable
     classes: list[ClassChange] = field(default_factory=list)
     examples: Examples = field(default_factory=Examples)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Review:
+    """Both studies in two revisions, and what changed between those."""
+
     base: Revision
     head: Revision
     split: str
@@ -38,6 +55,7 @@ class Review:
     warnings: list[str]
 
     def count(self, verdict: Verdict) -> int:
+        """How many metrics have this verdict."""
         changes = (change for study in self.studies.values() for change in study.metrics.values())
         return sum(change.verdict == verdict for change in changes)
 
@@ -45,16 +63,21 @@ class Review:
 def review_revisions(
     base: Revision, head: Revision, split: str, classifier: str | None, titles: bool
 ) -> Review:
+    """Compare the rows of `split`. `titles` quotes examples from the workspace's corpus."""
     # Against a revision from before the study, every setting would be listed.
-    params = differences(base.settings, head.settings) if base.params and head.params else {}
+    params = changed_settings(base.settings, head.settings) if base.params and head.params else {}
     data, code = changed_inputs(base, head)
     studies = {}
     for study in STUDIES.values():
-        before, after = (read_run(side, study, split, classifier) for side in (base, head))
+        runs = before, after = [read_run(side, study, split, classifier) for side in (base, head)]
         if before and after:
             causes = [key for key in params if key.partition(".")[0] in study.settings]
-            corpus = head.root / paths.CORPUS if titles and study is NEWS else None
-            studies[study.name] = _compare(study, before, after, causes or data, corpus)
+            gap = rotation_gap({base.name: before, head.name: after})
+            gap = None if "split.validation" in params else gap
+            titled = titles and study is NEWS
+            studies[study.name] = _compare(
+                head.root, study, before, after, causes or data, gap, titled
+            )
             continue
         if study is NEWS and classifier and not (before or after):
             names = ", ".join(head.params.get("classifiers", ())) or "none"
@@ -62,13 +85,19 @@ def review_revisions(
         lacking = [side.name for side, run in ((base, before), (head, after)) if not run]
         what = classifier if study is NEWS and classifier else f"the {study.name} study"
         reason = f"There are no predictions of {what} in {' or '.join(lacking)}."
-        studies[study.name] = _side_by_side(study, before, after, reason, {})
+        studies[study.name] = _side_by_side(head.root, study, runs, reason, {})
     warnings = [warning for side in (base, head) if (warning := stale_warning(side))]
     return Review(base, head, split, params, data, code, studies, warnings)
 
 
 def _compare(
-    study: Study, before: Run, after: Run, causes: list[str], corpus: Path | None
+    root: Path,
+    study: Study,
+    before: Run,
+    after: Run,
+    causes: list[str],
+    gap: str | None,
+    titles: bool,
 ) -> StudyReview:
     matched = match(before.rows, after.rows)
     rows = {
@@ -79,27 +108,50 @@ def _compare(
         "in_new_classes": matched.in_new_classes,
     }
     if not matched.comparable:
-        return _side_by_side(study, before, after, _why_not(matched, causes), rows)
+        return _side_by_side(root, study, [before, after], gap or _why_not(matched, causes), rows)
+    ours = study.metrics(len(matched.head.classes))
+    metrics, notes = _measured(root, ours, lambda metric: compare(metric, matched))
+    notes = [*filter(None, [gap, cut_note(matched.head.kept, metrics)]), *notes]
     return StudyReview(
         models=(before.model, after.model),
-        metrics={name: compare(metric, matched) for name, metric in study.metrics.items()},
+        metrics=metrics,
         rows=rows,
         classes=class_changes(matched),
-        examples=examples(matched, corpus),
+        examples=examples(matched, root / paths.CORPUS if titles else None),
+        notes=notes,
     )
 
 
 def _side_by_side(
-    study: Study, before: Run | None, after: Run | None, reason: str, rows: dict[str, int]
+    root: Path, study: Study, runs: list[Run | None], reason: str, rows: dict[str, int]
 ) -> StudyReview:
     """Each run's figures on its own rows, with no interval."""
-    base, head = (
-        summary(run.rows.y, run.rows.probabilities, study.metrics) if run and run.rows else {}
-        for run in (before, after)
-    )
-    metrics = {name: Change(base.get(name), head.get(name)) for name in study.metrics}
-    models = before.model if before else None, after.model if after else None
-    return StudyReview(models, metrics, rows, reason)
+
+    def figures(metric: Metric) -> Change:
+        base, head = (
+            rounded(metric(run.rows.y, run.rows.probabilities)) if run and run.rows else None
+            for run in runs
+        )
+        return Change(base, head)
+
+    classes = max(len(run.rows.classes) if run else 0 for run in runs)
+    metrics, notes = _measured(root, study.metrics(classes), figures)
+    before, after = (run.model if run else None for run in runs)
+    return StudyReview((before, after), metrics, rows, reason, notes=notes)
+
+
+def _measured(
+    root: Path, ours: dict[str, Metric], measure: Callable[[Metric], Change]
+) -> tuple[dict[str, Change], list[str]]:
+    """Our metrics, then the user's. One of those that fails has no figures, and a note says why."""
+    changes, faults = {name: measure(metric) for name, metric in ours.items()}, []
+    for name in declared_metrics(root):
+        try:
+            changes[name] = measure(find_metric(root, name))
+        except InputError as error:
+            changes.setdefault(name, Change(None, None))
+            faults.append(str(error))
+    return changes, faults
 
 
 def _why_not(matched: Matched, causes: list[str]) -> str:

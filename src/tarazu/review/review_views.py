@@ -14,6 +14,8 @@ _TONES: dict[Verdict, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad"}
 
 
 def review_json(review: Review) -> dict[str, Any]:
+    """What `--json` prints. docs/review.md lists its keys."""
+
     def sides(pair: tuple[Any, Any]) -> dict[str, Any]:
         return dict(zip(("base", "head"), pair, strict=True))
 
@@ -32,6 +34,7 @@ def review_json(review: Review) -> dict[str, Any]:
         "models": {name: sides(study.models) for name, study in studies},
         "rows": {name: study.rows for name, study in studies},
         "reasons": {name: study.reason for name, study in studies if study.reason},
+        "notes": {name: study.notes for name, study in studies if study.notes},
         "classes": {name: list(map(asdict, study.classes)) for name, study in studies},
         "examples": {name: asdict(study.examples) for name, study in studies},
         "warnings": review.warnings,
@@ -39,6 +42,7 @@ def review_json(review: Review) -> dict[str, Any]:
 
 
 def review_blocks(review: Review) -> Iterator[Block]:
+    """What changed, then each study's metrics, classes and examples."""
     yield Heading(f"{review.base.name} → {review.head.name}: {_headline(review)}", level=2)
     for warning in review.warnings:
         yield Note(f"Warning: {warning}", "bad")
@@ -71,6 +75,7 @@ def _study_blocks(name: str, study: StudyReview, split: str) -> Iterator[Block]:
     if models:
         header = ["metric", "base", "head", "95% interval of change", "verdict"]
         yield Table(header, [_metric_row(*item) for item in study.metrics.items()], "<>>><")
+    yield from map(Note, study.notes)
     if study.classes:
         rows = [
             [f"{c.base_f1:.2f} → {c.head_f1:.2f}", *map(str, (c.rows, c.fixed, c.broken)), c.label]

@@ -14,6 +14,8 @@ SHOWN = 3  # in each direction
 
 @dataclass(frozen=True)
 class ClassChange:
+    """One class's rows, and its F1 in both runs."""
+
     label: str
     rows: int
     fixed: int
@@ -24,6 +26,8 @@ class ClassChange:
 
 @dataclass(frozen=True)
 class Example:
+    """One row's label, and what each run predicted."""
+
     id: str
     label: str
     base: str
@@ -33,6 +37,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Examples:
+    """How many rows were fixed and broken, and a few of each."""
+
     fixed_rows: int = 0
     broken_rows: int = 0
     fixed: list[Example] = field(default_factory=list)

@@ -1,23 +1,41 @@
 """Where each study keeps its per-row predictions, and what they are judged by."""
 
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
-from tarazu.evaluation.metrics import BINARY_METRICS, MULTICLASS_METRICS, Metric
+from tarazu.errors import InputError
+from tarazu.evaluation.matching import LEAST_SHARED, match
+from tarazu.evaluation.metrics import BINARY_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.evaluation.predictions import Predictions
-from tarazu.review.revisions import Revision
+from tarazu.review.changes import changed_inputs, differences
+from tarazu.review.revisions import Revision, Workspace
 from tarazu.study import paths
+from tarazu.study.metrics import own_metric
+from tarazu.study.params import Params, section
 
 
 @dataclass(frozen=True)
 class Study:
+    """The svm study or the news study."""
+
     name: str
-    metrics: dict[str, Metric]
     settings: tuple[str, ...]  # those of params.yaml's top-level keys that choose its rows
 
+    def metrics(self, classes: int) -> dict[str, Metric]:
+        """Our metrics for a run of this study with so many classes."""
+        if self is NEWS:
+            return MULTICLASS_METRICS
+        return METRICS if classes > 2 else BINARY_METRICS
 
-SVM = Study("svm", BINARY_METRICS, ("seed", "split", "table"))
-NEWS = Study("news", MULTICLASS_METRICS, ("seed", "split", "corpus"))
+
+SVM = Study("svm", ("seed", "split", "table"))
+NEWS = Study("news", ("seed", "split", "corpus"))
 STUDIES = {study.name: study for study in (SVM, NEWS)}
+SVM_ONLY_SETTINGS = frozenset({"table", "svc", "platt"})
+_EXACT_WHEN_CUT = ("accuracy", "macro_f1", "log_loss", "ece")
 
 
 @dataclass(frozen=True)
@@ -25,7 +43,8 @@ class Run:
     """A study's model at one revision."""
 
     model: str
-    rows: Predictions
+    rows: Predictions  # of the split that was asked for
+    held_out: Predictions  # of both splits
 
 
 def read_run(revision: Revision, study: Study, split: str, classifier: str | None) -> Run | None:
@@ -37,4 +56,68 @@ def read_run(revision: Revision, study: Study, split: str, classifier: str | Non
         path = paths.predictions(model)
     if (content := revision.read(path)) is None:
         return None
-    return Run(model, Predictions.parse(content, f"{path} in {revision.name}").on(split))
+    held_out = Predictions.parse(content, f"{path} in {revision.name}")
+    return Run(model, held_out.on(split), held_out)
+
+
+def declared_metrics(root: Path) -> Params:
+    """The entries of `metrics` in the workspace's params.yaml."""
+    return section(Workspace(root).params, "metrics")
+
+
+def find_metric(root: Path, name: str) -> Metric:
+    """Our metric of that name, or the workspace's. No code of a past revision ever runs."""
+    declared = declared_metrics(root)
+    if name not in declared:
+        if name in METRICS:
+            return METRICS[name]
+        raise InputError(
+            f"{name} is not a metric. Choose from {', '.join([*METRICS, *declared])}. One that is"
+            " new in conf/ reaches params.yaml with `tarazu compose`."
+        )
+    if (source := str(root / "src")) not in sys.path:
+        sys.path.insert(0, source)
+    sys.dont_write_bytecode = True  # reading a run changes no file
+    return own_metric(name, section(declared, name))
+
+
+def changed_settings(base: Params, head: Params) -> dict[str, tuple[Any, Any]]:
+    """Both values at each dotted key that differs. An empty group equals an absent one."""
+    changed = differences(base, head).items()
+    return {key: pair for key, pair in changed if any(side not in (None, {}) for side in pair)}
+
+
+def same_inputs(first: Revision, second: Revision) -> bool:
+    """Whether two runs read the same raw data and code, as repeats of one setting do."""
+    data, code = changed_inputs(first, second)
+    made = {out["path"] for stage in first.lock.values() for out in stage.get("outs", [])}
+    return not code and set(data) <= made
+
+
+def rotation_gap(runs: dict[str, Run]) -> str | None:
+    """Why two named runs differ, if only one of them rotated its validation rows."""
+    validation = {name: run.held_out.on("validation") for name, run in runs.items()}
+    if len(runs) != 2:
+        return None
+    (single, few), (rotating, many) = sorted(validation.items(), key=lambda item: len(item[1]))
+    if len(many) < 1.5 * len(few) or len(match(few, many).head) < LEAST_SHARED * len(few):
+        return None
+    if not match(*(run.held_out.on("test") for run in runs.values())).comparable:
+        return None
+    return (
+        f"This is not like for like: {rotating} rotates its validation fold over {len(many):,}"
+        f" rows, and {single} validated only {len(few):,} of them, as split.folds=1 and predictions"
+        f" of format 1 do. So {rotating} also calibrates on more rows, and the models that it"
+        f" tests can learn from more. To compare on equal terms, run both with the same"
+        " split.folds."
+    )
+
+
+def cut_note(kept: int | None, metrics: Iterable[str]) -> str | None:
+    """What to know of these metrics, where files keep only `kept` classes of each row."""
+    if not kept or not (inexact := [name for name in metrics if name not in _EXACT_WHEN_CUT]):
+        return None
+    return (
+        f"The predictions files keep each row's label and its {kept} likeliest"
+        f" class{'es' * (kept > 1)}. What reads other classes is an estimate: {', '.join(inexact)}."
+    )

@@ -1,0 +1,175 @@
+"""Settings that were each run with several seeds: their order, and which tie with the best.
+
+Repeats draw their rows from one corpus, so they are not independent, and a plain t-test over them
+finds differences that more data would not bear out.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import combinations
+from math import comb, sqrt
+from typing import Any
+
+import numpy as np
+
+from tarazu.evaluation.matching import Matched, match
+from tarazu.evaluation.metrics import Metric, rounded
+from tarazu.evaluation.paired import ALPHA, Z, against_best, compare, draws_for, holm
+from tarazu.evaluation.predictions import Predictions
+
+type Repeats = Mapping[Any, Predictions]  # one setting's rows of one split, by seed
+
+# Where repeats share more of their rows than this, their spread says little of the luck of rows.
+_MOST_OVERLAP = 0.5
+_DRAWS_FOR_A_VARIANCE = 399
+
+
+class Standing(StrEnum):
+    """Where a setting stands beside the best."""
+
+    BEST = "best"
+    SAME = "same as best"
+    TIED = "tied with best"
+    WORSE = "worse"
+    NOT_COMPARABLE = "not comparable"
+    NO_PREDICTIONS = "no predictions"
+    FAILED = "failed"
+    QUEUED = "queued"
+
+
+CONTENDERS = (Standing.BEST, Standing.SAME, Standing.TIED)
+
+
+@dataclass(frozen=True)
+class Result:
+    """One setting's metric over its repeats."""
+
+    value: float | None  # the mean
+    std: float | None  # the sample standard deviation; None for one run
+    standing: Standing
+    p: float | None  # against the best, Holm-corrected
+
+
+def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Result]:
+    """Each setting's result: best first, and last those that held out other rows than most."""
+    values = {
+        key: {seed: metric(run.y, run.probabilities) for seed, run in repeats.items()}
+        for key, repeats in settings.items()
+    }
+    defined = {key: settings[key] for key in settings if np.isfinite([*values[key].values()]).all()}
+    sign = -1 if metric.higher_is_better else 1
+    order, p_values, same = [], {}, set()
+    if defined:
+        usual = _most_usual(defined)
+        # Seed by seed, so that a setting gains nothing from having run with the easier seeds.
+        losses = {
+            key: sign * np.mean([values[key][a] - values[usual][b] for a, b in seeds])
+            for key in defined
+            if (seeds := _pairs(defined[key], defined[usual]))
+        }
+        order = sorted(losses, key=lambda key: losses[key].round(12))
+        p_values, same = _against_best({key: defined[key] for key in order}, values, metric)
+
+    results = {}
+    others = sorted(set(settings) - set(order), key=list(settings).index)
+    for key in [*order, *others]:
+        own, p = [*values[key].values()], p_values.get(key)
+        if key in order[:1]:
+            standing, p = Standing.BEST, None
+        elif key in same:
+            standing, p = Standing.SAME, None
+        elif p is None:
+            standing = Standing.NOT_COMPARABLE
+        else:
+            standing, p = Standing.WORSE if p <= ALPHA else Standing.TIED, rounded(p)
+        std = rounded(float(np.std(own, ddof=1))) if len(own) > 1 else None
+        results[key] = Result(rounded(float(np.mean(own))), std, standing, p)
+    return results
+
+
+def corrected_t_test(differences: Sequence[float], overlap: float) -> float:
+    """The two-sided p-value of Nadeau and Bengio's (2003) corrected resampled t-test.
+
+    `differences` has one value for each repeat. `overlap` is the share of its scored rows that a
+    repeat has in common with another: n_test / (n_train + n_test) in the paper.
+    """
+    count = len(differences)
+    variance = np.var(differences, ddof=1) * (1 / count + overlap / (1 - overlap))
+    return _t_test(float(np.mean(differences)), float(variance), count - 1)
+
+
+def overlap_of(runs: Sequence[Predictions]) -> float:
+    """The mean share of its rows that one of two or more runs has in common with another."""
+    ids = [set(run.ids.tolist()) for run in runs]
+    return float(np.mean([len(a & b) / max(len(a), len(b)) for a, b in combinations(ids, 2)]))
+
+
+def _most_usual[K](settings: Mapping[K, Repeats]) -> K:
+    """The setting whose held-out rows most runs share. Of equals the last: a baseline is first."""
+    rows = {key: [run.ids.tobytes() for run in settings[key].values()] for key in settings}
+    everyones = [ids for own in rows.values() for ids in own]
+    return max(reversed(rows), key=lambda key: sum(map(everyones.count, rows[key])))
+
+
+def _pairs(first: Repeats, second: Repeats) -> list[tuple[Any, Any]]:
+    """The seeds of runs that can be compared: the same seeds, or else each setting's first."""
+    seeds = [(seed, seed) for seed in first if seed in second] or [(min(first), min(second))]
+    return [
+        (a, b)
+        for a, b in seeds
+        if np.array_equal(first[a].ids, second[b].ids) or match(first[a], second[b]).comparable
+    ]
+
+
+def _against_best[K](
+    settings: Mapping[K, Repeats], values: Mapping[K, Mapping[Any, float]], metric: Metric
+) -> tuple[dict[K, float], set[K]]:
+    """Holm-corrected p-values against the first setting, and those with its very predictions."""
+    best, *others = settings
+
+    def matches(first: K, second: K) -> list[Matched]:
+        pairs = _pairs(settings[first], settings[second])
+        return [match(settings[first][a], settings[second][b]) for a, b in pairs]
+
+    same = {key for key in others if {m.identical for m in matches(key, best)} == {True}}
+    if all(len(repeats) == 1 for repeats in settings.values()):
+        runs = {key: run for key in settings for run in settings[key].values()}
+        return against_best(runs, metric, best), same
+
+    # The same rows chose the best, so the family is every pair. A pair left untested counts as 1.
+    distinct = [key for key in settings if key not in same]
+    family, tested = comb(len(distinct), 2), {}
+    for first, second in combinations(distinct, 2):
+        seeds = _pairs(settings[first], settings[second])
+        differences = [values[first][a] - values[second][b] for a, b in seeds]
+        overlap = overlap_of([settings[first][a] for a, _ in seeds]) if len(seeds) > 1 else 1
+        # Differences that agree exactly, as counts of a few rows may, give no measure of doubt.
+        if overlap <= _MOST_OVERLAP and np.ptp(differences) > 1e-9:
+            tested[first, second] = corrected_t_test(differences, overlap)
+        elif first == best and (p := _row_test(metric, matches(second, best), family)) is not None:
+            tested[first, second] = p
+    corrected = zip(tested, holm([*tested.values()], family), strict=True)
+    return {second: p for (first, second), p in corrected if first == best}, same
+
+
+def _row_test(metric: Metric, matches: list[Matched], family: int) -> float | None:
+    """A p-value whose variance is the paired row test's, plus that of the mean over seeds."""
+    if len(matches) == 1:
+        return compare(metric, matches[0], draws_for(family)).p
+    changes = [compare(metric, matched, _DRAWS_FOR_A_VARIANCE) for matched in matches]
+    bounds = np.array([(change.low, change.high) for change in changes], float)
+    if not changes or np.isnan(bounds).any():
+        return None
+    differences = bounds.mean(axis=1)
+    of_rows = np.mean((np.diff(bounds) / (2 * Z)) ** 2)
+    of_seeds = differences.var(ddof=1) / len(changes)
+    # Welch and Satterthwaite's degrees of freedom. The rows' part is taken as known.
+    freedom = (len(changes) - 1) * (1 + of_rows / max(of_seeds, 1e-20)) ** 2
+    return _t_test(differences.mean(), of_rows + of_seeds, min(freedom, 1e6))
+
+
+def _t_test(mean: float, variance: float, freedom: float) -> float:
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(freedom, -abs(mean) / sqrt(variance))) if variance > 1e-20 else 1.0

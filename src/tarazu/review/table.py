@@ -1,0 +1,196 @@
+"""The paper's table: each classifier on each corpus, over the runs that differ only in seed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import md5
+from typing import Any
+
+from tarazu.errors import InputError
+from tarazu.evaluation.metrics import Metric
+from tarazu.evaluation.predictions import Predictions
+from tarazu.evaluation.repeats import Standing, standings
+from tarazu.review.experiments import find_experiments
+from tarazu.review.layout import listed
+from tarazu.review.revisions import Commit, Revision
+from tarazu.review.staleness import stale_warning
+from tarazu.review.studies import SVM_ONLY_SETTINGS, changed_settings, cut_note, same_inputs
+from tarazu.study import paths
+from tarazu.study.params import Params, section
+
+# Settings that belong to one classifier, or that change no classifier's predictions.
+_NOT_A_COLUMNS = {
+    *("seed", "classifiers", "features", "metrics", "selection", "report", "compute"),
+    *SVM_ONLY_SETTINGS,
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One classifier's metric on one corpus."""
+
+    corpus: str
+    classifier: str
+    split: str
+    metric: str
+    mean: float | None
+    std: float | None  # over repeats; None for one run
+    repeats: int
+    standing: Standing
+    p: float | None  # against the corpus's best, Holm-corrected
+    seeds: list[int]
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    """The cells, corpus by corpus and best first, with what a caption should say of them."""
+
+    cells: list[Cell]
+    notes: list[str]
+    warnings: list[str]
+
+
+@dataclass
+class _Column:
+    """The runs that share a corpus, its code, and every setting that all classifiers share."""
+
+    first: Revision
+    settings: Params
+    runs: list[Revision] = field(default_factory=list)
+
+    @property
+    def corpus(self) -> str:
+        return paths.corpus_name(str(section(self.settings, "corpus").get("path", "corpus")))
+
+
+def runs_from(baseline: Revision) -> tuple[list[Revision], list[str]]:
+    """`baseline` and its finished experiments, and a warning for each that has not finished."""
+    own = [e for e in find_experiments(baseline.root) if e.baseline == baseline.commit]
+    finished = [Commit(baseline.root, e.name, e.commit) for e in own if e.state == "finished"]
+    warnings = [f"{e.name} is left out: {e.state}." for e in own if e.state != "finished"]
+    return [baseline, *finished], warnings
+
+
+def paper_table(
+    revisions: Sequence[Revision], metrics: Sequence[Metric], split: str, corpora: Sequence[str]
+) -> PaperTable:
+    """Gather `revisions`, the baseline first. `corpora` picks columns by name; empty is all."""
+    revisions, left_out = _that_ran(revisions)
+    columns = _columns(revisions)
+    known = list(dict.fromkeys(column.corpus for column in columns))
+    if not known:
+        raise InputError("No run has predictions of the news study. Run `dvc repro` first.")
+    if unknown := [name for name in corpora if name not in known]:
+        raise InputError(f"No run used {unknown[0]}. The corpora are: {', '.join(known)}.")
+    columns = [c for name in dict.fromkeys(corpora or known) for c in columns if c.corpus == name]
+    table, variants = PaperTable([], [], left_out), _Variants(revisions)
+    for column, title in zip(columns, _titles(columns, revisions[0]), strict=True):
+        members = _members(column, split, variants, table.warnings)
+        for metric in metrics:
+            for name, result in standings(members, metric).items():
+                seeds = sorted(members[name])
+                figures = result.value, result.std, len(seeds), result.standing, result.p, seeds
+                table.cells.append(Cell(title, name, split, metric.name, *figures))
+        unlike = _changes(_shared_settings(revisions[0]), column.settings)
+        unlike = {key: value for key, value in unlike.items() if not key.startswith("corpus.")}
+        if unlike and title == column.corpus:
+            table.notes.append(f"{title} ran with {listed(unlike)}.")
+        kept = [run.kept for repeats in members.values() for run in repeats.values() if run.kept]
+        if note := cut_note(min(kept, default=None), [metric.name for metric in metrics]):
+            table.notes.append(f"{title}: {note}")
+    return table
+
+
+class _Variants:
+    """Names for classifiers, such as `nb` and `nb (alpha=2)`: other settings get another row."""
+
+    def __init__(self, revisions: Sequence[Revision]) -> None:
+        self._seen: dict[str, list[Params]] = {}
+        for revision in revisions:
+            for name in section(revision.settings, "classifiers"):
+                self.title(revision.settings, name)
+
+    def title(self, settings: Params, name: str) -> str:
+        entry = section(section(settings, "classifiers"), name)
+        features = section(settings, "features").items()
+        own = entry | {"features": {key: value for key, value in features if key in str(entry)}}
+        seen = self._seen.setdefault(name, [])
+        if own not in seen:
+            seen.append(own)
+        return _distinct([_titled(name, _changes(seen[0], each)) for each in seen])[seen.index(own)]
+
+
+def _that_ran(revisions: Sequence[Revision]) -> tuple[list[Revision], list[str]]:
+    """Leave out runs with no predictions, and those that hold another run's under new settings."""
+    ran: dict[tuple[str, ...], Revision] = {}
+    kept, warnings = [], []
+    for revision in revisions:
+        files = [paths.predictions(name) for name in section(revision.params, "classifiers")]
+        if not (digests := tuple(md5(c).hexdigest() for c in map(revision.read, files) if c)):
+            continue
+        first = ran.setdefault(digests, revision)
+        if first.settings != revision.settings and stale_warning(revision):
+            warnings.append(f"{revision.name} is left out: its predictions are {first.name}'s.")
+        else:
+            kept.append(revision)
+    return kept, warnings
+
+
+def _shared_settings(revision: Revision) -> Params:
+    return {key: value for key, value in revision.settings.items() if key not in _NOT_A_COLUMNS}
+
+
+def _columns(revisions: Sequence[Revision]) -> list[_Column]:
+    columns: list[_Column] = []
+    for revision in revisions:
+        settings = _shared_settings(revision)
+        alike = (c for c in columns if c.settings == settings and same_inputs(c.first, revision))
+        if (column := next(alike, None)) is None:
+            columns.append(column := _Column(revision, settings))
+        column.runs.append(revision)
+    return columns
+
+
+def _titles(columns: list[_Column], baseline: Revision) -> list[str]:
+    """Each column's corpus, with what sets it apart from that corpus's other columns."""
+    titles, usual = [], _shared_settings(baseline)
+    for column in columns:
+        others = [other for other in columns if other.corpus == column.corpus]
+        plainest = min(others, key=lambda other: len(_changes(usual, other.settings)))
+        title = _titled(column.corpus, _changes(plainest.settings, column.settings))
+        if sum(other.settings == column.settings for other in others) > 1:
+            title += f" (code and data of {column.first.name})"
+        titles.append(title)
+    return _distinct(titles)
+
+
+def _members(
+    column: _Column, split: str, variants: _Variants, warnings: list[str]
+) -> dict[str, dict[int, Predictions]]:
+    """Each classifier's rows by seed. A seed that ran twice counts once."""
+    members: dict[str, dict[int, Predictions]] = {}
+    for revision in column.runs:
+        settings, used = revision.settings, False
+        for name in section(settings, "classifiers"):
+            title, seed = variants.title(settings, name), settings.get("seed", 0)
+            content = revision.read(path := paths.predictions(name))
+            if content is not None and seed not in members.get(title, {}):
+                run = Predictions.parse(content, f"{path} in {revision.name}")
+                members.setdefault(title, {})[seed], used = run.on(split), True
+        if used and (warning := stale_warning(revision)):
+            warnings.append(warning)
+    return members
+
+
+def _changes(before: Params, after: Params) -> dict[str, Any]:
+    return {key: new for key, (_, new) in changed_settings(before, after).items()}
+
+
+def _titled(name: str, changes: dict[str, Any]) -> str:
+    return f"{name} ({listed(changes)})" if changes else name
+
+
+def _distinct(titles: list[str]) -> list[str]:
+    """Long settings are shortened, which can leave two titles alike."""
+    counts = [Counter(titles[: place + 1])[title] for place, title in enumerate(titles)]
+    return [f"{t} #{count}" if count > 1 else t for t, count in zip(titles, counts, strict=True)]

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import softmax
+
+from tarazu.evaluation.metrics import accuracy, log_loss
+from tarazu.evaluation.predictions import Predictions
+from tarazu.evaluation.repeats import Standing, corrected_t_test, overlap_of, standings
+
+
+def study(rng, skills, rows=400, share=0.2, seeds=5):
+    """Models that see the label through noise which stays with a row from seed to seed."""
+    y = rng.integers(3, size=rows)
+    scored = [np.sort(rng.permutation(rows)[: int(share * rows)]) for _ in range(seeds)]
+    settings = {}
+    for name, skill in enumerate(skills):
+        seen = skill * np.eye(3)[y] + rng.normal(size=(rows, 3))
+        settings[name] = {}
+        for seed, ids in enumerate(scored):
+            p = softmax(seen[ids] + 0.2 * rng.normal(size=(len(ids), 3)), axis=1)
+            settings[name][seed] = Predictions(ids, ids, ["test"] * len(ids), y[ids], p, "abc")
+    return settings
+
+
+def worse(settings, metric=log_loss):
+    return [k for k, result in standings(settings, metric).items() if result.standing == "worse"]
+
+
+def test_the_corrected_t_test_is_nadeau_and_bengios():
+    differences = [0.02, 0.03, 0.01, 0.04, 0.025]
+    t = np.mean(differences) / np.sqrt((1 / 5 + 200 / 800) * np.var(differences, ddof=1))
+    assert corrected_t_test(differences, 0.2) == pytest.approx(2 * stats.t.sf(t, 4))
+    plain = stats.ttest_1samp(differences, 0).pvalue
+    assert corrected_t_test(differences, 0) == pytest.approx(plain)
+    runs = study(np.random.default_rng(0), [1], rows=5000)[0]
+    assert overlap_of([*runs.values()]) == pytest.approx(0.2, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("share", "seeds", "models", "metric"),
+    [(0.2, 10, 2, log_loss), (0.8, 3, 2, log_loss), (1, 3, 2, accuracy), (0.2, 1, 6, log_loss)],
+)
+def test_equally_good_settings_are_seldom_told_apart(share, seeds, models, metric):
+    rng = np.random.default_rng(0)
+    studies = (study(rng, [1] * models, 300, share, seeds) for _ in range(150))
+    assert sum(bool(worse(settings, metric)) for settings in studies) <= 0.08 * 150
+
+
+@pytest.mark.parametrize("share", [0.2, 0.8, 1])
+def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share):
+    settings = study(np.random.default_rng(0), [0.5, 1.5], rows=1000, share=share)
+    results = standings(settings | {"copy": settings[1]}, log_loss)
+    assert {key: result.standing for key, result in results.items()} == {
+        1: Standing.BEST,
+        "copy": Standing.SAME,
+        0: Standing.WORSE,
+    }
+
+
+def test_a_setting_gains_nothing_from_having_run_only_the_easiest_seed():
+    [runs] = study(np.random.default_rng(0), [1.5]).values()
+    easiest = min(runs, key=lambda seed: log_loss(runs[seed].y, runs[seed].probabilities))
+    rows = runs[easiest]
+    blurred = 0.98 * rows.probabilities + 0.02 / 3
+    lucky = Predictions(rows.ids, rows.groups, rows.splits, rows.y, blurred, "abc")
+    results = standings({"lucky": {easiest: lucky}, "steady": runs}, log_loss)
+    assert results["lucky"].value < results["steady"].value
+    assert list(results) == ["steady", "lucky"]
+
+
+def test_a_gap_that_is_the_same_for_every_seed_is_tested_on_rows():
+    def always(guess):
+        y = np.arange(100) % 2
+        p = np.eye(2)[guess(y)]
+        ids = {seed: np.arange(100) + 100 * seed for seed in range(3)}
+        return {seed: Predictions(i, i, ["test"] * 100, y, p, "ab") for seed, i in ids.items()}
+
+    first_wrong = always(lambda y: np.r_[1, y[1:]])
+    settings = {"right": always(np.copy), "one off": first_wrong, "zero": always(np.zeros_like)}
+    assert worse(settings, accuracy) == ["zero"]

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from tarazu.errors import InputError
+from tarazu.study.metrics import metrics_of
+
+TOP_K = {"_target_": "sklearn.metrics.top_k_accuracy_score", "higher_is_better": True}
+
+
+def test_a_declared_function_follows_ours_and_gets_its_arguments():
+    metrics = metrics_of({"metrics": {"top1": TOP_K | {"k": 1}, "top2": TOP_K}})
+    assert [*metrics] == ["accuracy", "macro_f1", "log_loss", "brier", "ece", "top1", "top2"]
+    y, p = np.arange(3), np.tile([0.5, 0.3, 0.2], (3, 1))
+    assert [metrics[name](y, p) for name in ("top1", "top2")] == pytest.approx([1 / 3, 2 / 3])
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "message"),
+    [
+        ("auc", TOP_K, "tarazu has a metric of that name"),
+        ("m", {"_target_": "math.sqrt"}, "higher_is_better: true or false"),
+        ("m", TOP_K | {"_target_": "nowhere.f"}, "nowhere.f cannot be loaded"),
+        ("m", TOP_K | {"_target_": "math.pi"}, "should name a function"),
+    ],
+)
+def test_a_wrong_entry_is_named(name, entry, message):
+    with pytest.raises(InputError, match=f"metrics.{name}.*{message}"):
+        metrics_of({"metrics": {name: entry}})
