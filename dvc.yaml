@@ -83,17 +83,15 @@ stages:
       - data/interim/code/ingest
       - data/raw/downloads
       - ${corpus.path}
-    params: [corpus.path, corpus.text, corpus.label, corpus.label_level, split.duplicate_similarity]
+    params: [corpus, split.method, split.duplicate_similarity]
     outs: [data/interim/corpus.parquet, data/interim/labels.safetensors, data/interim/intake.json]
   split_news:
     cmd: python src/run.py split_news
-    deps:
-      - data/interim/code/split_news
-      - data/interim/labels.safetensors
-      - data/interim/intake.json
-    params: [seed, split.validation, split.test]
+    deps: [data/interim/code/split_news, data/interim/labels.safetensors, data/interim/intake.json]
+    params: [seed, split]
     outs:
       - data/interim/news_split.safetensors
+      - reports/news/audit_rows.json
       - reports/news/audit.json: {cache: false}
   preprocess:
     cmd: python src/run.py preprocess
@@ -101,13 +99,14 @@ stages:
       - data/interim/code/preprocess
       - data/interim/corpus.parquet
       - ${preprocess.stop_words_file}
-    params: [preprocess]
-    outs: [data/interim/features/tokens.safetensors]
+    params: [preprocess, bag_of_words.field_weights]
+    outs: [data/interim/features/tokens.safetensors, data/interim/features/fields.safetensors]
   bag_of_words:
     cmd: python src/run.py bag_of_words
     deps:
       - data/interim/code/bag_of_words
       - data/interim/features/tokens.safetensors
+      - data/interim/features/fields.safetensors
       - data/interim/news_split.safetensors
     params: [bag_of_words]
     outs:
@@ -118,10 +117,8 @@ stages:
     foreach: ${encoders}
     do:
       cmd: python src/run.py embed ${item}
-      deps:
-        - data/interim/code/embed@${item}
-        - data/interim/corpus.parquet
-      params: ["features.${item}"]
+      deps: ["data/interim/code/embed@${item}", data/interim/corpus.parquet]
+      params: ["features.${item}", preprocess.cleaning, bag_of_words.field_weights]
       outs: ["data/interim/embeddings/${item}.safetensors"]
   features:
     foreach: ${features}
@@ -132,6 +129,7 @@ stages:
         - data/interim/features/tokens.safetensors
         - data/interim/news_split.safetensors
         - ${item.source}
+        - ${item._embeddings_}
       params: [seed, "features.${key}"]
       outs: ["data/interim/features/${key}.safetensors"]
   classify:
@@ -140,40 +138,48 @@ stages:
       cmd: python src/run.py classify ${key}
       deps:
         - data/interim/code/classify@${key}
-        - data/interim/news_split.safetensors
         - data/interim/features/${item._input_}.safetensors
-      params: [seed, calibration, corpus.path, corpus.text, "classifiers.${key}"]
+        - data/interim/news_split.safetensors
+      params: [seed, calibration.method, corpus.path, corpus.text, "classifiers.${key}"]
       outs: ["data/models/news/${key}"]
       plots:
         - reports/news/predictions/${key}.csv: {cache: false, template: confusion, x: predicted, y: label}
+  leaderboard:
+    cmd: python src/run.py leaderboard
+    deps: [data/interim/code/leaderboard, data/models/news, reports/news/predictions]
+    params: [classifiers, metrics, selection]
+    outs: [data/interim/winner, data/interim/choice.json]
+    metrics:
+      - reports/news/classifiers.json: {cache: false}
   select:
     cmd: python src/run.py select
     deps:
       - data/interim/code/select
-      - data/models/news
-      - reports/news/predictions
-    params: [classifiers]
-    outs: [data/models/best.tarazu]
+      - data/interim/winner
+      - data/interim/features
+      - data/interim/news_split.safetensors
+    params: [seed, calibration.method, corpus.path, corpus.text, bag_of_words, features, metrics]
+    outs: [data/models/best.tarazu, data/interim/out_of_sample.safetensors, data/interim/forward.json]
     metrics:
       - reports/news/metrics.json: {cache: false}
-      - reports/news/classifiers.json: {cache: false}
   check_labels:
     cmd: python src/run.py check_labels
     deps:
       - data/interim/code/check_labels
       - data/interim/corpus.parquet
       - data/interim/labels.safetensors
-      - data/interim/features/tokens.safetensors
+      - data/interim/out_of_sample.safetensors
     outs: [reports/news/wrong_labels.csv]
   report_news:
     cmd: python src/run.py report_news
     deps:
       - data/interim/code/report_news
+      - data/interim/choice.json
+      - data/interim/forward.json
+      - data/models/best.tarazu
       - data/models/news
       - reports/news/predictions
-      - reports/news/metrics.json
-      - reports/news/classifiers.json
-    params: [calibration, report.accuracy]
+    params: [calibration.method, metrics, report]
     outs:
       - reports/news/details.json: {cache: false}
       - reports/news/per_class.csv: {cache: false}

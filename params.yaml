@@ -1,6 +1,9 @@
 split:
+  method: random
   validation: 0.2
   test: 0.2
+  folds: auto
+  train_share: 1.0
   duplicate_similarity: 0.5
 table:
   source: synthetic
@@ -26,6 +29,11 @@ corpus:
   text: null
   label: newsPath
   label_level: 2
+  known_in_advance: null
+  date: null
+  split: null
+  classes: {}
+  min_class_size: 1
   download: []
 preprocess:
   normalize: true
@@ -35,12 +43,14 @@ preprocess:
   drop_ascii: false
   order: stop_words_first
   stop_words_file: data/none
+  cleaning: []
 bag_of_words:
   ngram_range:
   - 1
   - 4
   min_df: 0.005
   min_count: 2
+  count_unknown: false
   field_weights:
     title: 2
     rutitr: 1
@@ -106,6 +116,9 @@ classifiers:
     _input_: plain_words
     _tfidf_: true
     C: 1.0
+selection:
+  metric: log_loss
+  incumbent: stack
 report:
   accuracy: 0.95
   examples: 15
@@ -113,5 +126,6 @@ compute:
   backend: local
 seed: 0
 features: {}
+metrics: {}
 encoders: []
 study_version: 2

@@ -1,6 +1,6 @@
 # The source of every setting. params.yaml is composed from this folder: see docs/configuration.md.
 defaults:
-  - split: default
+  - split: default # default | time | given
   # The svm study
   - table: synthetic # synthetic | file
   - svc: rbf
@@ -8,9 +8,10 @@ defaults:
   # The news study
   - corpus: sample # sample | asriran | sib200 | file
   - preprocess: default # default | original
-  - bag_of_words: default
+  - bag_of_words: default # default | original
   - calibration: matrix # matrix | temperature | platt | isotonic | none
   - sweep: default # default | original | large | neural
+  - selection: default
   - report: default
   - compute: local # local | dask
   - _self_ # last, so that a value set below overrules its group

@@ -3,6 +3,11 @@ path: data/raw/downloads/asriran/out.jsonl
 text: null
 label: newsPath
 label_level: 2
+known_in_advance: null
+date: null
+split: null
+classes: {}
+min_class_size: 1
 download:
   - file: asriran/out.jsonl
     url: https://raw.githubusercontent.com/Nikronic/NLP-Fall18-UOG/c73baaec19a7b452f2dcf6140d3881c781f65654/data/out.jsonl

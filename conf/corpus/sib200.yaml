@@ -1,9 +1,14 @@
 # 1,004 sentences in 7 topics, labelled by the SIB-200 team (Adelani et al.), CC BY-SA 4.0.
-# Its three files are pooled and split anew.
+# Its three files are pooled and split anew, unless split=given.
 path: data/raw/downloads/sib200
 text: text
 label: category
 label_level: null
+known_in_advance: null
+date: null
+split: null
+classes: {}
+min_class_size: 1
 download:
   - file: sib200/train.tsv
     url: https://raw.githubusercontent.com/dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated/pes_Arab/train.tsv

@@ -99,7 +99,8 @@ def _pack(value: Any, tensors: Tensors) -> Any:
     if isinstance(value, dict):
         return ["dict", {key: pack(item) for key, item in value.items()}]
     if kind := kind_of(type(value)):
-        fields = {f.name: pack(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        kept = (f.name for f in dataclasses.fields(value) if f.metadata.get("stored", True))
+        fields = {name: pack(getattr(value, name)) for name in kept}
         return ["part", kind, fields]
     if getattr(value, "format", None) == "csr":
         return ["csr", pack((value.data, value.indices, value.indptr)), list(value.shape)]

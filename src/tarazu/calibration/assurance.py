@@ -1,7 +1,7 @@
 """How sure a model must be for its labels to reach a stated accuracy.
 
-Every threshold on a fixed grid gets an exact binomial test, and the fallback procedure shares
-one error budget among them, so the guarantee covers the search as well as the threshold found.
+Every threshold on a fixed grid gets an exact binomial test. Fixed-sequence testing with a
+Bonferroni split shares one error budget among them, so the guarantee covers the search too.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,8 @@ from tarazu.arrays import Floats, Ints, Mask
 from tarazu.errors import InputError
 
 CONFIDENCE = 0.95
+# The record rests on any field that this share of its rows have.
+_USUAL_FIELD_SHARE = 0.1
 
 # Candidates run from strict to lenient, as log odds above those of the accuracy asked for.
 _OFFSETS = np.append(np.arange(160, -161, -1) / 20, -np.inf)
@@ -25,20 +27,47 @@ _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in rang
 
 @dataclass(frozen=True, eq=False)
 class TrackRecord:
-    """For held-out rows, least sure first: the top probability, and whether its class was right."""
+    """For held-out rows, least sure first: the top probability, and whether its class was right.
+
+    `fields` holds a bit mask of the fields that each row had text in, where that is known.
+    """
 
     top_probabilities: Floats
     correct: Mask
+    fields: Ints | None = None
 
     @classmethod
-    def from_held_out(cls, probabilities: Floats, y: Ints, groups: Ints | None = None) -> Self:
+    def from_held_out(
+        cls, probabilities: Floats, y: Ints, groups: Ints | None = None, fields: Ints | None = None
+    ) -> Self:
         """Record probabilities (n, K) of rows that neither the model nor its calibrator saw."""
         # Duplicates are right or wrong together, so a group is one piece of evidence.
         rows = np.arange(len(y)) if groups is None else np.unique(groups, return_index=True)[1]
-        top = probabilities.max(axis=1)[rows]
-        correct = (probabilities.argmax(axis=1) == y)[rows]
-        order = np.argsort(top, kind="stable")
-        return cls(top[order], correct[order])
+        top = probabilities.max(axis=1)
+        rows = rows[np.argsort(top[rows], kind="stable")]
+        correct = probabilities.argmax(axis=1) == y
+        return cls(top[rows], correct[rows], None if fields is None else fields[rows])
+
+    def thresholds(self, accuracy: float, fields: Ints) -> Floats:
+        """(n,) `threshold` for rows with these masks of fields, and infinity where there is none.
+
+        A row that lacks a field is also held to the record of the rows that lacked it too.
+        """
+        thresholds = np.full(len(fields), self.threshold(accuracy))
+        for lacking in np.setdiff1d(masks := self.lacking(fields), [0]):
+            alike = (self.fields & lacking) == 0
+            record = TrackRecord(self.top_probabilities[alike], self.correct[alike])
+            own = record._lowest_proven(accuracy)
+            least = np.inf if own is None else max(own, record.top_probabilities[0])
+            thresholds[masks == lacking] = np.maximum(thresholds[masks == lacking], least)
+        return thresholds
+
+    def lacking(self, fields: Ints) -> Ints:
+        """(n,) masks of the fields that the record rests on, and that are not in `fields`."""
+        if self.fields is None:
+            return np.zeros_like(fields)
+        shares = np.unpackbits(self.fields[:, None], axis=1).mean(axis=0)
+        return np.packbits(shares >= _USUAL_FIELD_SHARE) & ~fields.astype(np.uint8)
 
     def threshold(self, accuracy: float) -> float:
         """Rows whose top probability is at least this reach `accuracy`, with 95% confidence."""

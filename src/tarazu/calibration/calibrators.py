@@ -21,7 +21,6 @@ _FITS: dict[str, Callable[[Floats, Ints], Scaling]] = {
     "isotonic": IsotonicScaling.fit,
     "temperature": TemperatureScaling.fit,
     "matrix": MatrixScaling.fit,
-    "untempered_matrix": MatrixScaling.fit_untempered,
 }
 METHODS = ("none", *_FITS)
 
@@ -59,9 +58,9 @@ def fit_calibrator(method: str, scores: Floats, y: Ints) -> Calibrator:
 
 
 def calibration_for(classifier: object, method: str) -> Callable[[Floats, Ints], Calibrator]:
-    """How to fit `method` to the classifier's scores. Tempering would undo its own calibration."""
+    """How to fit `method` to the classifier's scores. `matrix` is not applied twice."""
     if method == "matrix" and getattr(classifier, "calibrated", False):
-        method = "untempered_matrix"
+        method = "none"
     return partial(fit_calibrator, method)
 
 

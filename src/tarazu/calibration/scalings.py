@@ -56,15 +56,6 @@ class MatrixScaling:
         margin = float(np.median(margins[margins > 0])) if margins.any() else 1.0
         every = 1 + len(y) // _TEMPERATURE_ROWS
         weights = fit_positive_view_weights(_gap_views(gaps[::every], margin), y[::every])
-        return cls._fit_with_weights(gaps, y, margin, weights)
-
-    @classmethod
-    def fit_untempered(cls, gaps: Floats, y: Ints) -> Self:
-        """For log-probabilities that are calibrated already, whose small gaps mean real doubt."""
-        return cls._fit_with_weights(gaps, y, 1.0, np.array([1.0, 0, 0]))
-
-    @classmethod
-    def _fit_with_weights(cls, gaps: Floats, y: Ints, margin: float, weights: Floats) -> Self:
         # n rows cannot vouch for less, and a lower log probability would swamp the map.
         least = 1 / gaps.size
         return cls(margin, weights, least, *fit_matrix(_tempered(gaps, margin, weights, least), y))

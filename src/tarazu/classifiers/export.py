@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
+from tarazu import storage
 from tarazu.arrays import Floats
 from tarazu.classifiers.heads import Head, Linear, Margins, Presence, one_column_per_class
 
@@ -23,10 +24,10 @@ SMALLEST_PROBABILITY = 1e-6
 DENSE_BLOCK_ROWS = 256
 
 
-def distil(estimator: Any) -> Head | None:
-    """None for a family that the model file does not cover."""
+def export_head(estimator: Any) -> Head | None:
+    """The arrays that score as a fitted `estimator` does, or None if no model file can hold it."""
     if hasattr(estimator, "head_"):
-        return estimator.head_
+        return estimator.head_ if storage.kind_of(type(estimator.head_)) else None
     # Going by name imports no other family, and leaves out subclasses, which may score otherwise.
     kind = type(estimator)
     family = kind.__name__ if kind.__module__.startswith("sklearn.") else None
@@ -41,20 +42,20 @@ def distil(estimator: Any) -> Head | None:
         head = Linear(present - absent, estimator.class_log_prior_ + absent.sum(axis=0))
         return head if estimator.binarize is None else Presence(estimator.binarize, head)
     if family in ("SVC", "NuSVC"):
-        from tarazu.svm.decision import KernelMachine
-
-        return Margins(KernelMachine.from_svc(estimator.set_params(decision_function_shape="ovr")))
+        machine = storage.class_of("kernel_machine")  # only these families run its code
+        return Margins(machine.from_svc(estimator.set_params(decision_function_shape="ovr")))
     return None
 
 
 def linear_head(estimator: Any) -> Linear:
+    """From a fitted estimator's `coef_` and `intercept_`."""
     weights = np.atleast_2d(estimator.coef_).T.copy()
     bias = np.zeros_like(weights[:1]) + estimator.intercept_
     return Linear(one_column_per_class(weights), one_column_per_class(bias)[0])
 
 
 @dataclass(frozen=True)
-class Foreign:
+class ForeignHead:
     """Scores with any other estimator, which can then be ranked though not saved."""
 
     estimator: Any

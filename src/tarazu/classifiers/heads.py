@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.arrays import Floats, with_values
+from tarazu.arrays import Floats, Ints, with_values
 
 
 class Head(Protocol):
@@ -16,6 +16,8 @@ class Head(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Linear:
+    """Scores `rows @ weights + bias`, with a column for each class."""
+
     weights: Floats  # (n_features, K)
     bias: Floats
 
@@ -36,6 +38,8 @@ class Presence:
 
 @dataclass(frozen=True, eq=False)
 class Quadratic:
+    """Adds a term in the squared counts, as Gaussian naive Bayes has."""
+
     square_weights: Floats  # (n_features, K)
     linear: Linear
 
@@ -65,7 +69,28 @@ class Tfidf:
         return self.head.scores(weigh(rows, self.idf))
 
 
+@dataclass(frozen=True, eq=False)
+class MissingClasses:
+    """Gives `classes` columns, where `head` was fitted on `rows` rows that had only `present`."""
+
+    head: Head
+    present: Ints
+    classes: int
+    rows: int
+
+    def scores(self, rows: Any) -> Floats:
+        return self.spread(self.head.scores(rows))
+
+    def spread(self, scores: Floats) -> Floats:
+        """A class that was never seen never leads, and gets at most one chance in `rows`."""
+        rare = np.logaddexp.reduce(scores, axis=1) - np.log(self.rows + self.classes)
+        spread = np.repeat(np.minimum(rare, scores.min(axis=1))[:, None], self.classes, axis=1)
+        spread[:, self.present] = scores
+        return spread
+
+
 def inverse_frequencies(counts: csr_array) -> Floats:
+    """(n_features,) smoothed inverse document frequencies."""
     rows_with = np.bincount(counts.indices, minlength=counts.shape[1])
     return np.log((1 + counts.shape[0]) / (1 + rows_with)) + 1
 

@@ -18,6 +18,7 @@ from tarazu.study.paths import study_root
 
 if TYPE_CHECKING:
     from tarazu.model.labelling import Labeller, Result
+    from tarazu.model.model import Model
 
 # Batches labelled at once. Each holds up to about 8 MB of text.
 LOCAL_BATCHES, CLUSTER_BATCHES = 8, 32
@@ -56,17 +57,19 @@ def predict(
                 f"{output or 'Standard output'}: writing there would change {name}. Choose another"
                 " name."
             )
-    trained = load(model)
-    threshold = None if accuracy is None else trained.track_record.threshold(accuracy)
-    labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, threshold)
+    trained = _with_own_steps(load(model))
+    if accuracy is not None:
+        trained.track_record.threshold(accuracy)  # refuses it before anything is read
+    labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, accuracy)
     _tell(f"Labelling with {trained.name}, trained on {trained.trained_on}.")
 
     as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
     articles = sys.stdin.buffer if from_stdin else file
-    batches = stream_articles(articles, text, trained.text_columns, _tell)
+    batches = stream_articles(articles, text, trained.usual_columns, _tell)
     if (first := next(batches, None)) is None:
         _tell("There are no rows below the header, so nothing to label.")
     else:
+        labeller.check_promise(first)
         batches = chain([first], batches)
     at_once = CLUSTER_BATCHES if scheduler else min(os.cpu_count() or 1, LOCAL_BATCHES)
     with computing_on(scheduler), _opened(output) as out:
@@ -82,6 +85,15 @@ def predict(
 
 def _tell(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def _with_own_steps(model: "Model") -> "Model":
+    """A model's own cleaning steps come from the study's settings, never from its file."""
+    if not model.own_steps:
+        return model
+    from tarazu.study.cleaning import supply_steps
+
+    return supply_steps(model)
 
 
 def _winner() -> Path:

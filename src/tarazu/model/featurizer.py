@@ -1,11 +1,12 @@
 """The front of a model: articles in, a classifier's input out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 import pyarrow as pa
 
-from tarazu.arrays import Floats
+from tarazu.arrays import Floats, Ints
+from tarazu.text.cleaning import Cleaning
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer
 
@@ -23,21 +24,37 @@ class Extractor(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Featurizer:
+    """Cleans and tokenizes articles. Only `extractor` is learnt from the training rows."""
+
     tokenizer: Tokenizer
     encoder: Encoder | None = None
     extractor: Extractor | None = None
+    cleaning: Cleaning = field(default_factory=Cleaning)
 
     def documents(self, articles: pa.Table) -> Documents:
+        """The articles as word ids, with their embeddings if there is an encoder."""
+        articles = self.cleaning.apply(articles)
         embeddings = self.encoder.encode(articles) if self.encoder else None
         return replace(self.tokenizer.encode(articles), embeddings=embeddings)
 
     def rows(self, documents: Documents) -> Rows:
+        """What the classifier reads, one row for each article."""
         return self.extractor.transform(documents) if self.extractor else documents
+
+    def features(self, articles: pa.Table) -> "Features":
+        """Both steps, for a whole corpus."""
+        return Features(self, self.rows(self.documents(articles)), self.cleaning.filled(articles))
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """A whole corpus as one featurizer gives it, kept between stages."""
+    """A whole corpus as one featurizer gives it. `filled` is as `Cleaning.filled` has it."""
 
     featurizer: Featurizer
     rows: Rows
+    filled: Ints
+
+    def extracted(self, extractor: Extractor, rows: Rows | None = None) -> "Features":
+        """These documents through `extractor`. Pass `rows` where its result is at hand."""
+        rows = extractor.transform(self.rows) if rows is None else rows
+        return Features(replace(self.featurizer, extractor=extractor), rows, self.filled)

@@ -1,9 +1,11 @@
 """A trained model, and its file."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +15,13 @@ from tarazu.arrays import Floats
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import Calibrator
 from tarazu.classifiers.heads import Head
+from tarazu.corpus.in_memory import as_articles
+from tarazu.errors import InputError
 from tarazu.model.featurizer import Featurizer
 from tarazu.parallel import run_jobs
 from tarazu.strings import arrow_of
+from tarazu.text.cleaning import OwnStep
 from tarazu.text.documents import Documents
-from tarazu.text.tokenizer import as_articles
 
 SHARD_BYTES = 16_000_000
 SHARD_ROWS = 20_000
@@ -25,7 +29,10 @@ SHARD_ROWS = 20_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """Everything needed to go from raw text to calibrated probabilities."""
+    """Everything needed to go from raw text to calibrated probabilities.
+
+    `X` is a list of strings or dicts, or a DataFrame, whose columns are found as a file's are.
+    """
 
     featurizer: Featurizer
     head: Head
@@ -35,22 +42,41 @@ class Model:
     name: str
     trained_on: str
     text_columns: tuple[str, ...] = ()  # those that training named, if it named any
+    finds_tags: bool = True  # format 1 read tags that nobody had named
 
     @property
     def classes_(self) -> np.ndarray:
-        """The class of each column of `predict_proba`."""
+        """(K,) the class of each column of `predict_proba`."""
         return np.array(self.classes)
 
-    def predict_proba(self, texts: Iterable[str] | pa.Table) -> Floats:
-        """(n, K) probabilities of strings, or of a table with the pipeline's text fields."""
-        articles = texts if isinstance(texts, pa.Table) else as_articles(texts)
+    @property
+    def usual_columns(self) -> tuple[str, ...]:
+        """The columns to read where an article has them, beside or in place of the obvious ones."""
+        return self.text_columns or ("tags",) * self.finds_tags
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(n, K) probabilities. A row's do not depend on the other rows."""
+        articles = as_articles(X, usual=self.usual_columns)
         empty = np.empty((0, len(self.classes)))
         return np.concatenate([empty, *run_jobs(self._predict, _shards(articles), "Predicting")])
 
-    def predict(self, texts: Iterable[str] | pa.Table) -> np.ndarray:
-        return self.classes_[self.predict_proba(texts).argmax(axis=1)]
+    def predict(self, X: Any) -> np.ndarray:
+        """(n,) each article's most probable class."""
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
-    def save(self, path: str | Path) -> None:
+    def score(self, X: Any, y: Any) -> float:
+        """The share of `X` that is given its label in `y`."""
+        predicted, labels = self.predict(X), np.ravel(np.asarray(y, object))
+        if len(labels) != len(predicted) or not len(labels):
+            raise InputError(
+                f"Got {len(predicted):,} articles and {len(labels):,} labels. Pass one for each."
+            )
+        return float(
+            np.mean([a == stored_label(b) for a, b in zip(predicted, labels, strict=True)])
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file for `tarazu.load` and `tarazu predict --model`."""
         storage.save(Path(path), self)
 
     def __repr__(self) -> str:
@@ -60,13 +86,41 @@ class Model:
         """(n, K) before calibration."""
         return self.head.scores(self.featurizer.rows(documents))
 
+    @property
+    def own_steps(self) -> list[OwnStep]:
+        """The cleaning steps whose code the file does not hold."""
+        return [step for step in self.featurizer.cleaning.steps if isinstance(step, OwnStep)]
+
+    def with_cleaning(self, functions: Sequence[Callable[[str], str]]) -> Self:
+        """The model with a function for each of `own_steps`, in order."""
+        if len(functions) != len(self.own_steps):
+            names = [step.name for step in self.own_steps]
+            raise InputError(f"This model's own cleaning steps are {names}. Pass one for each.")
+        cleaning, supplied = self.featurizer.cleaning, iter(functions)
+        steps = tuple(
+            replace(step, function=next(supplied)) if isinstance(step, OwnStep) else step
+            for step in cleaning.steps
+        )
+        featurizer = replace(self.featurizer, cleaning=replace(cleaning, steps=steps))
+        return replace(self, featurizer=featurizer)
+
     def _predict(self, articles: pa.Table) -> Floats:
         return self.calibrator.predict_proba(self.scores(self.featurizer.documents(articles)))
 
 
-def load(path: str | Path) -> Model:
-    """Open a model file. It holds arrays and JSON, and nothing in it is run."""
-    return storage.load(Path(path), Model)
+def load(path: str | os.PathLike[str], cleaning: Sequence[Callable[[str], str]] = ()) -> Model:
+    """Open a model file. It holds arrays and JSON, and nothing in it is run.
+
+    `cleaning` holds the functions of a model that was trained with steps of your own.
+    """
+    model = storage.load(Path(path), Model)
+    return model.with_cleaning(cleaning) if cleaning else model
+
+
+def stored_label(label: Any) -> Any:
+    """A model file keeps strings, numbers and booleans as they are, and other labels as text."""
+    plain = label.item() if isinstance(label, np.number | np.bool_ | np.str_) else label
+    return plain if type(plain) in (str, int, float, bool) else str(label)
 
 
 def _shards(articles: pa.Table) -> list[pa.Table]:

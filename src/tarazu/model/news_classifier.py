@@ -1,6 +1,7 @@
-"""The default model as a scikit-learn classifier over raw strings."""
+"""The default model as a scikit-learn classifier over raw articles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,14 +12,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from tarazu.arrays import Floats, Ints
-from tarazu.calibration.assurance import TrackRecord
-from tarazu.calibration.calibrators import fit_calibrator
-from tarazu.corpus.duplicates import duplicate_groups
+from tarazu.corpus.articles import identify_articles
+from tarazu.corpus.columns import Names, as_list
+from tarazu.corpus.in_memory import as_articles
 from tarazu.errors import InputError
 from tarazu.model.featurizer import Featurizer
-from tarazu.model.model import Model
+from tarazu.model.fitting import Recipe, fit_model
+from tarazu.model.model import stored_label
 from tarazu.stack.classifier import MAX_FEATURES, Stack
-from tarazu.text.tokenizer import Tokenizer, as_articles
+from tarazu.strings import arrow_of
+from tarazu.text.cleaning import Cleaning
+from tarazu.text.tokenizer import Tokenizer
 
 
 class NewsClassifier(ClassifierMixin, BaseEstimator):
@@ -30,6 +34,8 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         stem: Whether to stem words as well as lemmatize them.
         stop_words: Words that get no lemma feature. None is hazm's list.
         random_state: Seeds the folds that calibrate the model.
+        text: The only columns of dicts or a DataFrame to read. Tags are read only if named.
+        known_in_advance: Columns that give the label away, but that new articles will have too.
 
     Attributes:
         classes_: The labels, in the order of `predict_proba`'s columns.
@@ -46,42 +52,54 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         stem: bool = False,
         stop_words: Sequence[str] | None = None,
         random_state: int | None = 0,
+        text: Names = None,
+        known_in_advance: Names = None,
     ) -> None:
         self.regularization = regularization
         self.max_features = max_features
         self.stem = stem
         self.stop_words = stop_words
         self.random_state = random_state
+        self.text = text
+        self.known_in_advance = known_in_advance
 
-    def fit(self, X: Iterable[str], y: Any) -> Self:
-        """`X` holds one string per article. Put the title first, since early words count most."""
-        articles = as_articles(X)
-        classes, codes = _encode_labels(y, len(articles))
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from `X`, a list of strings or dicts or a DataFrame, and labels `y` (n,).
+
+        A string is a whole article: put its title first, since early words count most.
+        """
+        articles = as_articles(X, self.text)
+        self.classes_, codes = _encode_labels(y, len(articles))
+        order, labels = identify_articles(articles, codes)
+        if len(labels.classes) < 2:
+            raise InputError("Fewer than two classes have an article with a word in it.")
+        classes = tuple(map(stored_label, self.classes_))
+        labels = replace(labels, y=codes[order], classes=classes)
+
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
-        documents = tokenizer.encode(articles)
-        groups = duplicate_groups(documents.words, documents.ids, documents.article_offsets)
+        featurizer = Featurizer(tokenizer, cleaning=Cleaning(joined=True))
+        features = featurizer.features(articles.take(arrow_of(order)))
         stack = Stack(self.regularization, self.max_features, self.random_state)
-        held_out = stack.fit(documents, codes, groups).held_out_probabilities_
-        self.model_ = Model(
-            featurizer=Featurizer(tokenizer),
-            head=stack.head_,
-            calibrator=fit_calibrator("none", held_out, codes),
-            classes=tuple(map(_as_json, classes)),
-            track_record=TrackRecord.from_held_out(held_out, codes, groups),
-            name="stack",
-            trained_on=f"{len(codes):,} texts",
-        )
-        self.classes_, self.held_out_probabilities_ = classes, held_out
+        recipe = Recipe("stack", stack, text_columns=tuple(as_list(self.text)))
+        fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))
+
+        self.model_ = fitted.model
+        # A row with no word was left out, and gets the model's blind guess.
+        self.held_out_probabilities_ = np.repeat(self.model_.predict_proba([""]), len(codes), 0)
+        self.held_out_probabilities_[order] = fitted.probabilities
         return self
 
-    def predict_proba(self, X: Iterable[str]) -> Floats:
+    def predict_proba(self, X: Any) -> Floats:
+        """(n, K) probabilities, in the order of `classes_`."""
         check_is_fitted(self)
         return self.model_.predict_proba(X)
 
-    def predict_log_proba(self, X: Iterable[str]) -> Floats:
+    def predict_log_proba(self, X: Any) -> Floats:
+        """(n, K) logarithms of `predict_proba`."""
         return np.log(self.predict_proba(X))
 
-    def predict(self, X: Iterable[str]) -> np.ndarray:
+    def predict(self, X: Any) -> np.ndarray:
+        """(n,) each article's most probable class."""
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
 
@@ -116,9 +134,3 @@ def _encode_labels(y: Any, n_texts: int) -> tuple[np.ndarray, Ints]:
     if len(classes) < 2:
         raise InputError(f"The only labels are {classes.tolist()}. Pass at least two classes.")
     return classes, codes
-
-
-def _as_json(label: Any) -> Any:
-    """A model file keeps strings, numbers and booleans as they are, and other labels as text."""
-    plain = label.item() if isinstance(label, np.number | np.bool_ | np.str_) else label
-    return plain if type(plain) in (str, int, float, bool) else str(label)

@@ -15,20 +15,22 @@ MAX_CLASSES_DRAWN = 30
 MAX_LABEL_LENGTH = 26
 
 
-def draw_sweep(axes: Axes, classifiers: dict[str, Any], best: str) -> None:
-    labels = []
+def draw_sweep(axes: Axes, classifiers: dict[str, Any], best: str, metric: str) -> None:
+    """Each classifier's validation `metric` with its interval, and its accuracy."""
+    labels, title = [], metric.replace("_", " ")
     for place, (name, figures) in enumerate(classifiers.items()):
         colour, validation = BLUE if name == best else GREY, figures["validation"]
-        axes.plot(figures["validation_intervals"]["log_loss"], [place, place], color=colour)
-        axes.plot(validation["log_loss"], place, "o", color=colour)
+        if interval := figures["validation_intervals"][metric]:
+            axes.plot(interval, [place, place], color=colour)
+            axes.plot(validation[metric], place, "o", color=colour)
         note = "" if figures["converged"] else " (not converged)"
         labels.append(f"{name}{note}   {validation['accuracy']:.0%}")
     axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", alpha=0.3)
     axes.set(
-        title="Accuracy and log loss, validation",
-        xlabel="Log loss and its 95% interval",
+        title=f"Accuracy and {title}, validation",
+        xlabel=f"{title.capitalize()} and its 95% interval",
         ylim=(len(labels) - 0.5, -0.5),
     )
 

@@ -14,6 +14,13 @@ from tarazu.strings import arrow_of
 
 # A matrix over more classes than this cannot be read, and would make the page huge.
 MAX_CLASSES_IN_MATRIX = 30
+_TITLES = {
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "log_loss": "Log loss",
+    "brier": "Brier",
+    "ece": "ECE",
+}
 
 
 def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts: Any) -> str:
@@ -27,6 +34,7 @@ def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts
     environment.filters |= {
         "percent": lambda value: f"{value:.1%}",
         "decimal": lambda value: "–" if value is None else f"{value:.3f}",
+        "metric_title": lambda name: _TITLES.get(name, name),
         "thousands": lambda value: f"{value:,}",
     }
     return environment.get_template("index.html").render(

@@ -21,13 +21,14 @@ from typing import Any
 import tarazu
 from tarazu import parts
 from tarazu.study import paths, stages
-from tarazu.study.config.schema import Settings
 from tarazu.study.launch import module_of
 from tarazu.study.params import Params, section
 
 _DEFINES_RUN = re.compile(rb"(?m)^def run\(")
 # The group of settings whose `_target_`s a stage calls.
-_GROUP_OF_TARGETS = {"preprocess": "preprocess", "leaderboard": "metrics", "report_news": "metrics"}
+_GROUP_OF_TARGETS = {"preprocess": "preprocess"} | dict.fromkeys(
+    ("leaderboard", "select", "report_news"), "metrics"
+)
 _LIBRARY_FOLDERS = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
 _PINNED_TARGETS = ("sklearn",)
 # Our own decision function scores these.
@@ -44,7 +45,8 @@ def fingerprints(params: Params) -> dict[str, str]:
     The name is what follows `src/run.py`, with `@KEY` for a member of a `foreach`. Any module under
     src/ that defines `run` counts as a stage, which may read any of the study's own groups.
     """
-    own_groups = [value for key, value in params.items() if key not in Settings.model_fields]
+    ours = {"classifiers", "features", *_GROUP_OF_TARGETS.values()}
+    own_groups = [value for key, value in params.items() if key not in ours]
     features = section(params, "features")
     read: dict[str, Any] = dict.fromkeys(_own_stages(), own_groups)
     for stage in (module.name for module in iter_modules(stages.__path__)):

@@ -57,6 +57,9 @@ def params_of(settings: Params) -> Params:
     for name in classifiers:
         section(classifiers, name).setdefault("_input_", DEFAULT_INPUT)
     encoders = [name for name in features if is_encoder(section(features, name))]
+    for name in features:
+        file = paths.embeddings(name) if name in encoders else paths.NO_FILE
+        section(features, name)["_embeddings_"] = file.as_posix()
     return params | {"encoders": encoders, VERSION_KEY: STUDY_VERSION}
 
 
@@ -69,6 +72,8 @@ def settings_of(params: Params) -> Params:
     for name in (classifiers := section(settings, "classifiers")):
         if section(classifiers, name).get("_input_") == DEFAULT_INPUT:
             del classifiers[name]["_input_"]
+    for name in (features := section(settings, "features")):
+        section(features, name).pop("_embeddings_", None)
     return settings
 
 

@@ -1,7 +1,4 @@
-"""Building what a `_target_` entry of params.yaml describes, as Hydra would.
-
-Importing Hydra for this alone would add a fifth to each classifier's stage.
-"""
+"""Building what a `_target_` entry of params.yaml describes."""
 
 from pkgutil import resolve_name
 from typing import Any
@@ -16,36 +13,30 @@ BUILT_IN_INPUTS = {
     "plain_words": "counts",
     "tokens": "documents",
 }
-# These say what to call and how the pipeline runs it. The target never sees them.
-RESERVED_KEYS = ("_target_", "_args_", "_input_", "_tfidf_", "_max_rows_")
-
-
-def arguments_of(entry: Params) -> Params:
-    return {name: value for name, value in entry.items() if name not in RESERVED_KEYS}
+# These say how the pipeline runs a classifier. The target never sees them.
+PIPELINE_KEYS = ("_input_", "_tfidf_", "_max_rows_")
+RESERVED_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_", *PIPELINE_KEYS)
 
 
 def find_target(key: str, entry: Params) -> Any:
+    """The class or function that `entry` names. Errors call the entry `key`."""
     try:
         return resolve_name(entry["_target_"])
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
+    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
         name = entry["_target_"]
         raise InputError(f"{key}._target_: {name} cannot be imported ({error}).") from error
 
 
-def build(key: str, value: Any) -> Any:
-    """`value` with every `_target_` in it called, the innermost first."""
-    if isinstance(value, list):
-        return [build(key, item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if "_target_" not in value:
-        return {name: build(f"{key}.{name}", item) for name, item in value.items()}
-    target = find_target(key, value)
-    positional, named = build(key, value.get("_args_", [])), build(key, arguments_of(value))
+def build(key: str, entry: Params) -> Any:
+    """`entry` through Hydra's `instantiate`."""
+    from hydra.errors import InstantiationException
+    from hydra.utils import instantiate
+
     try:
-        return target(*positional, **named)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{key}: {error}") from error
+        arguments = {name: value for name, value in entry.items() if name not in PIPELINE_KEYS}
+        return instantiate({"_convert_": "all"} | arguments)
+    except InstantiationException as error:
+        raise InputError(f"{key}: {error.__cause__ or error}") from error
 
 
 def parts_of(estimator: Any) -> list[Any]:
@@ -59,6 +50,7 @@ def maker_of(entry: Params) -> Params:
 
 
 def seeded(estimator: Any, seed: int) -> Any:
+    """`estimator`, with `seed` in each part that has no `random_state` of its own."""
     for part in parts_of(estimator):
         if getattr(part, "random_state", seed) is None:
             part.random_state = seed

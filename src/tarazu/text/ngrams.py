@@ -87,11 +87,13 @@ def fit_ngrams(
     min_df: float,
     min_count: int,
     field_weights: Mapping[str, float],
+    count_unknown: bool = True,
 ) -> tuple[NgramCounter, csr_array]:
     """Choose the n-grams of `documents`, and count them.
 
-    A token seen under `min_count` times becomes UNKNOWN. An n-gram is kept if it is in `min_df`
-    articles: a number of them if an int, and a share if a float.
+    A token seen under `min_count` times becomes UNKNOWN, which is in no n-gram unless
+    `count_unknown`. An n-gram is kept if it is in `min_df` articles: a number of them if an int,
+    and a share if a float.
     """
     _check_settings(ngram_range, min_df, min_count, field_weights)
     weights = {field: float(weight) for field, weight in field_weights.items()}
@@ -103,6 +105,7 @@ def fit_ngrams(
         description = f"Counting {len(keys) + 1}-grams"
         tallies = run_jobs(partial(_Shard.tally, n_tokens=len(tokens)), jobs, description)
         kept = _frequent_keys(tallies, fewest_articles)
+        kept = kept if keys or count_unknown else kept[kept != 0]
         if not len(kept):
             break
         keys.append(kept)

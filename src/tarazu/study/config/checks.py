@@ -11,11 +11,11 @@ from tarazu.study import paths
 from tarazu.study.config.data_files import refuse_files_bound_for_git, refuse_missing_files
 from tarazu.study.config.lock import Stages, has_run
 from tarazu.study.config.schema import check_schema, suggest
+from tarazu.study.metrics import metrics_of
 from tarazu.study.params import DEFAULT_INPUT, Params
 from tarazu.study.targets import (
     BUILT_IN_INPUTS,
     RESERVED_KEYS,
-    arguments_of,
     build,
     find_target,
     maker_of,
@@ -24,14 +24,22 @@ from tarazu.study.targets import (
 
 
 def check_settings(settings: Params, locked: Stages) -> None:
+    """Raise an InputError that names the setting at fault. `locked` is dvc.lock's stages."""
     if stray := next(paths.CONF.rglob("*.yml"), None):
         raise InputError(f"{stray}: Hydra reads only files that end in .yaml. Rename it.")
     check_schema(settings)
     refuse_missing_files(settings)
     refuse_files_bound_for_git(settings)
+    if settings["preprocess"].get("cleaning"):
+        from tarazu.study.cleaning import steps_of
+
+        steps_of(settings)
+    metrics, chosen = list(metrics_of(settings)), settings["selection"]["metric"]
+    if chosen not in metrics:
+        raise InputError(f"selection.metric is {chosen!r}, but should be one of {metrics}.")
     inputs = dict(BUILT_IN_INPUTS)
     for name, entry in settings["features"].items():
-        if name in BUILT_IN_INPUTS:
+        if name in (*BUILT_IN_INPUTS, "fields"):
             raise InputError(f"features.{name}: the pipeline makes features of that name itself.")
         _check_target(f"features.{name}", maker_of(entry))
         inputs[name] = "documents" if Path(entry["source"]) == paths.CORPUS else "vectors"
@@ -84,8 +92,8 @@ def _check_target(key: str, entry: Params) -> Any:
         require(target.extra)
     accepted = inspect.signature(target).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    for name in arguments_of(entry):
-        if name not in accepted and not takes_any:
+    for name in entry:
+        if name not in (*accepted, *RESERVED_KEYS) and not takes_any:
             known = [*accepted, *RESERVED_KEYS]
             raise InputError(f"{key}.{name} is not a setting{suggest(str(name), known)}.")
     return build(key, entry)

@@ -1,11 +1,13 @@
 """Every setting and the values that it may take."""
 
+import re
 from difflib import get_close_matches
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tarazu.errors import InputError
+from tarazu.study import paths
 from tarazu.study.params import Params
 
 Count = Annotated[int, Field(ge=1)]
@@ -23,6 +25,9 @@ class Group(BaseModel):
 
 
 class Split(Group):
+    method: Literal["random", "time", "given"]
+    folds: Annotated[int, Field(ge=1, le=100)] | Literal["auto"]
+    train_share: Annotated[float, Field(gt=0, le=1)]
     validation: Share
     test: Share
     duplicate_similarity: Annotated[float, Field(ge=0.4, le=1)]
@@ -88,6 +93,11 @@ class Corpus(Group):
     text: Text | list[Text] | None
     label: Text | None
     label_level: Count | Annotated[int, Field(le=-1)] | None
+    known_in_advance: Text | list[Text] | None = None
+    date: Text | Literal[False] | None = None
+    split: Text | None = None
+    classes: dict[str | int, str | int | None] | None = None
+    min_class_size: Count = 1
     download: list[Download]
 
 
@@ -99,6 +109,7 @@ class Preprocess(Group):
     drop_ascii: bool
     order: Literal["stop_words_first", "original"]
     stop_words_file: Text | None
+    cleaning: list["Target"] = []
 
 
 class FieldWeights(Group):
@@ -119,6 +130,7 @@ class BagOfWords(Group):
     ngram_range: Annotated[list[Count], Field(min_length=2, max_length=2)]
     min_df: Count | Annotated[float, Field(ge=0, le=1)]
     min_count: Count
+    count_unknown: bool = False
     field_weights: FieldWeights
 
     @model_validator(mode="after")
@@ -153,6 +165,11 @@ class OwnMetric(Target):
     higher_is_better: bool
 
 
+class Selection(Group):
+    metric: Text
+    incumbent: Text | None
+
+
 class Report(Group):
     accuracy: Share
     examples: Annotated[int, Field(ge=0)]
@@ -168,6 +185,9 @@ class DaskCompute(Group):
 
 
 class Settings(Group):
+    """Any other top-level key is a group of the study's own."""
+
+    model_config = ConfigDict(extra="allow")
     seed: Seed
     split: Split
     table: Annotated[SyntheticTable | FileTable, Field(discriminator="source")]
@@ -180,11 +200,20 @@ class Settings(Group):
     classifiers: Annotated[dict[Name, Classifier], Field(min_length=1)]
     features: dict[Name, Features]
     metrics: dict[Name, OwnMetric] = Field(default_factory=dict)
+    selection: Selection
     report: Report
     compute: Annotated[LocalCompute | DaskCompute, Field(discriminator="backend")]
 
 
 def check_schema(settings: Params) -> None:
+    """Raise an InputError that names every key which is missing, misspelt or out of range."""
+    pipeline = paths.PIPELINE.read_text("utf-8") if paths.PIPELINE.exists() else ""
+    for key in map(str, settings.keys() - Settings.model_fields.keys()):
+        hint = suggest(key, list(Settings.model_fields), cutoff=0.75)
+        if hint and not re.search(rf"\b{re.escape(key)}\b", pipeline):
+            raise InputError(
+                f"{key} is not a setting{hint}. If it is your own, list it in a stage's params."
+            )
     try:
         Settings.model_validate(settings)
     except ValidationError as error:
@@ -226,7 +255,8 @@ def _requirement(fault: Any) -> str:
     return fault["msg"].removeprefix("Input ")
 
 
-def suggest(word: str, known: list[str]) -> str:
+def suggest(word: str, known: list[str], cutoff: float = 0.6) -> str:
+    """A hint for a message, if `word` is close to one of `known`."""
     lowered = {name.lower(): name for name in known}
-    close = get_close_matches(word.lower(), lowered, n=1)
+    close = get_close_matches(word.lower(), lowered, 1, cutoff)
     return f" (did you mean {lowered[close[0]]}?)" if close else ""

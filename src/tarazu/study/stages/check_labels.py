@@ -1,13 +1,12 @@
-"""Rank the articles whose label is probably wrong. It decides nothing, so it reads every row."""
+"""Rank the articles whose label is probably wrong, by the winner's out-of-sample predictions."""
 
+import numpy as np
 import pyarrow.parquet as pq
 
 from tarazu import storage
 from tarazu.corpus.split import Labels
 from tarazu.files import write_csv
-from tarazu.model.featurizer import Features
 from tarazu.report.headlines import headlines
-from tarazu.stack.classifier import Stack
 from tarazu.stack.wrong_labels import rank_labels
 from tarazu.strings import arrow_of
 from tarazu.study import paths
@@ -16,9 +15,7 @@ from tarazu.study.params import Params
 
 def run(params: Params) -> None:
     labels = storage.load(paths.LABELS, Labels)
-    documents = storage.load(paths.features("tokens"), Features).rows
-    stack = Stack().fit(documents, labels.y, labels.groups)
-    doubts = rank_labels(stack.held_out_probabilities_, labels.y)
+    doubts = rank_labels(storage.load(paths.OUT_OF_SAMPLE, np.ndarray), labels.y)
 
     doubtful = doubts.doubt > 0
     articles = pq.ParquetFile(paths.CORPUS).read().take(arrow_of(doubts.rows[doubtful]))

@@ -1,39 +1,57 @@
 """Read the corpus, give each article an id, and find its duplicates."""
 
 import sys
-from pathlib import Path
+from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tarazu import storage
 from tarazu.corpus.account import account_of
 from tarazu.corpus.articles import identify_articles
+from tarazu.corpus.identity import spell_ids
 from tarazu.corpus.read import read_articles
+from tarazu.corpus.split import NO_DATE, SIDES, Labels
 from tarazu.files import replacing, write_json
+from tarazu.strings import arrow_of, strings_of
 from tarazu.study import paths
 from tarazu.study.params import Params
+from tarazu.text.documents import fields_of
 
 
 def run(params: Params) -> None:
-    source = params["corpus"]
-    path = Path(source["path"])
-    corpus = read_articles(path, source["text"], source["label"], source["label_level"])
-    similarity = params["split"]["duplicate_similarity"]
-    articles, labels, wordless = identify_articles(corpus.rows, similarity)
+    source = {key: value for key, value in params["corpus"].items() if key != "download"}
+    is_given = params["split"]["method"] == "given"
+    corpus = read_articles(**source | {"split": is_given and (source.get("split") or True)})
+    names = np.array(corpus.rows["label"].to_pylist(), object)
+    order, labels = identify_articles(corpus.rows, names, params["split"]["duplicate_similarity"])
+    rows = corpus.rows.take(arrow_of(order))
 
+    articles = rows.select(["row", *fields_of(rows)])
+    articles = articles.add_column(0, "id", strings_of(spell_ids(labels.ids)))
     with replacing(paths.CORPUS) as scratch:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
-    storage.save(paths.LABELS, labels)
-    skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless]
+    storage.save(paths.LABELS, _with_dates_and_sides(labels, rows))
+
+    wordless = corpus.rows["row"].take(arrow_of(np.setdiff1d(np.arange(len(names)), order)))
+    skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless.to_pylist()]
     print(account_of(len(articles), corpus.columns, skipped), file=sys.stderr)
-    intake = {
+    public = {
         "corpus": paths.corpus_name(source["path"]),
         "rows": len(articles),
         "columns": corpus.columns,
         "fill": corpus.fill,
-        "agencies": corpus.agencies,
         "merged_labels": corpus.merged_labels,
-        "skipped": skipped,
-        "places": articles["row"].to_pylist(),
     }
-    write_json(paths.INTAKE, intake)
+    private = {"agencies": corpus.agencies, "skipped": skipped, "places": rows["row"].to_pylist()}
+    write_json(paths.INTAKE, {"public": public, "private": private})
+
+
+def _with_dates_and_sides(labels: Labels, rows: pa.Table) -> Labels:
+    if "date" in rows.column_names:
+        seconds = rows["date"].cast(pa.int64()).to_pylist()
+        labels = replace(labels, dates=np.array([NO_DATE if s is None else s for s in seconds]))
+    if "split" in rows.column_names:
+        labels = replace(labels, given=np.array(list(map(SIDES.index, rows["split"].to_pylist()))))
+    return labels

@@ -1,21 +1,29 @@
-"""Turn every article into word ids. Nothing here is learnt from the corpus."""
+"""Turn every article into word ids, whole and field by field. Nothing here is learnt."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from tarazu import storage
 from tarazu.corpus.decoding import read_word_list
-from tarazu.model.featurizer import Features, Featurizer
+from tarazu.model.featurizer import Featurizer
 from tarazu.study import paths
+from tarazu.study.cleaning import cleaning_of
 from tarazu.study.params import Params
+from tarazu.text.documents import fields_of
 from tarazu.text.tokenizer import Tokenizer
 
 
 def run(params: Params) -> None:
-    steps = dict(params["preprocess"])
-    if file := steps.pop("stop_words_file"):
-        steps["stop_words"] = read_word_list(Path(file))
-    featurizer = Featurizer(Tokenizer.build(**steps))
-    documents = featurizer.documents(pq.ParquetFile(paths.CORPUS).read())
-    storage.save(paths.features("tokens"), Features(featurizer, documents))
+    switches = {key: value for key, value in params["preprocess"].items() if key != "cleaning"}
+    if file := switches.pop("stop_words_file"):
+        switches["stop_words"] = read_word_list(Path(file))
+    articles, cleaning = pq.ParquetFile(paths.CORPUS).read(), cleaning_of(params)
+    whole = Featurizer(Tokenizer.build(**switches), cleaning=cleaning).features(articles)
+    storage.save(paths.features("tokens"), whole)
+
+    by_field = replace(whole.featurizer, cleaning=replace(cleaning, joined=False))
+    is_same = fields_of(articles) == ("body",)
+    fields = replace(whole, featurizer=by_field) if is_same else by_field.features(articles)
+    storage.save(paths.features("fields"), fields)

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from tarazu.arrays import Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.errors import InputError
 from tarazu.evaluation import curves
 from tarazu.evaluation.metrics import (
     HEADLINE_METRICS,
+    Metrics,
+    by_name,
     confusion,
     is_right,
     per_class,
@@ -18,32 +21,40 @@ from tarazu.evaluation.metrics import (
 from tarazu.evaluation.paired import intervals
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_csv, write_json
+from tarazu.model.model import load
 from tarazu.report import news_figures
 from tarazu.report.drawing import draw_reliability, drawing
 from tarazu.study import paths
+from tarazu.study.metrics import metrics_of, own_metrics
 from tarazu.study.params import Params
 
 HELD_OUT = ("validation", "test")
 
 
 def run(params: Params) -> None:
-    names, best = list(read_json(paths.LEADERBOARD)), read_json(paths.NEWS_METRICS)["best"]["name"]
+    choice, model = read_json(paths.CHOICE), load(paths.WINNER)
+    names, best = choice["ranked"], choice["winner"]
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     records = {name: read_json(paths.fit_record(name)) for name in names}
-    test, folder = runs[best].on("test"), paths.NEWS_REPORTS
+    test, folder, metrics = runs[best].on("test"), paths.NEWS_REPORTS, metrics_of(params)
+    shown = by_name([*HEADLINE_METRICS, metrics[choice["metric"]], *own_metrics(params).values()])
 
+    fields, accuracy = np.array(records[best]["test_fields"]), params["report"]["accuracy"]
     details = {
         "calibration": params["calibration"]["method"],
-        "best_test_intervals": intervals(test, HEADLINE_METRICS),
-        "labelling": _labelling(runs[best], params["report"]["accuracy"]),
-        "classifiers": {name: _figures(runs[name], records[name]) for name in names},
+        "selection": {key: choice[key] for key in ("metric", "tied", "unsaveable")},
+        "own_cleaning": [step.name for step in model.own_steps],
+        "best_test_intervals": intervals(test, shown),
+        "forward": read_json(paths.FORWARD),
+        "labelling": _labelling(model.track_record, test, fields, accuracy),
+        "classifiers": {n: _figures(runs[n], records[n], metrics, shown) for n in names},
     }
     write_json(paths.DETAILS, details)
     _write_per_class(runs)
     _write_loss_curves(records)
 
     with drawing(folder / "sweep.png", height=1.3 + 0.3 * len(names)) as axes:
-        news_figures.draw_sweep(axes, details["classifiers"], best)
+        news_figures.draw_sweep(axes, details["classifiers"], best, choice["metric"])
     with drawing(folder / "confusion.png", *news_figures.confusion_size(test.classes)) as axes:
         news_figures.draw_confusion(axes, confusion(test.y, test.probabilities), test.classes, best)
     with drawing(folder / "reliability.png") as axes:
@@ -54,25 +65,28 @@ def run(params: Params) -> None:
         news_figures.draw_labelling(axes, runs[best], details["labelling"])
 
 
-def _figures(run: Predictions, record: dict[str, Any]) -> dict[str, Any]:
+def _figures(
+    run: Predictions, record: dict[str, Any], metrics: Metrics, shown: Metrics
+) -> dict[str, Any]:
     sides = {side: run.on(side) for side in HELD_OUT}
     return {
         **{key: record[key] for key in ("saveable", "converged", "train")},
-        **{side: summary(r.y, r.probabilities, [*record["train"]]) for side, r in sides.items()},
-        "validation_intervals": intervals(sides["validation"], HEADLINE_METRICS),
+        **{side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()},
+        "validation_intervals": intervals(sides["validation"], shown),
         "uncalibrated": record["uncalibrated"],
     }
 
 
-def _labelling(run: Predictions, accuracy: float) -> dict[str, Any]:
-    """What `tarazu predict --accuracy` would do: set on validation rows, checked on test rows."""
-    validation, test = run.on("validation"), run.on("test")
-    record = TrackRecord.from_held_out(validation.probabilities, validation.y, validation.groups)
+def _labelling(
+    record: TrackRecord, test: Predictions, fields: Ints, accuracy: float
+) -> dict[str, Any]:
+    """The saved model's rule for `tarazu predict --accuracy`, checked on the test rows."""
     try:
         threshold = record.threshold(accuracy)
     except InputError as error:
         return {"accuracy": accuracy, "unsupported": str(error)}
-    right = is_right(test.y, test.probabilities)[test.probabilities.max(axis=1) >= threshold]
+    labelled = test.probabilities.max(axis=1) >= record.thresholds(accuracy, fields)
+    right = is_right(test.y, test.probabilities)[labelled]
     return {
         "accuracy": accuracy,
         "threshold": rounded(threshold),

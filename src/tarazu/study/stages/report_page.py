@@ -24,6 +24,7 @@ def run(params: Params) -> None:
         best=best,
         details=details,
         audit=read_json(paths.AUDIT),
+        audit_rows=read_json(paths.AUDIT_ROWS),
         doubts=doubts,
         mistakes=confident_mistakes(runs[best["name"]].on("validation"), articles, examples),
         examples=examples,

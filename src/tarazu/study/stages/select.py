@@ -1,46 +1,37 @@
-"""Choose the winner on validation log loss, and write the news study's metrics."""
+"""Fit the winner again on every row, try its recipe on later articles, and write the metrics."""
 
-import shutil
-from collections.abc import Collection
+from dataclasses import replace
 
-from tarazu.errors import InputError
-from tarazu.evaluation.metrics import HEADLINE_METRICS, log_loss, summary
+from tarazu import storage
+from tarazu.corpus.split import Split
+from tarazu.errors import naming
+from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
 from tarazu.evaluation.predictions import Predictions
-from tarazu.files import replacing, write_json
+from tarazu.files import read_json, write_json
+from tarazu.model.fitting import fit_model
+from tarazu.model.forward import try_forward
+from tarazu.model.model import load
 from tarazu.study import paths
+from tarazu.study.features import learnt_features
+from tarazu.study.members import input_of, recipe_of
+from tarazu.study.metrics import own_metrics
 from tarazu.study.params import Params
 
 
 def run(params: Params) -> None:
-    names = sorted(params["classifiers"])
-    _remove_leftovers(names)
-    runs = {name: Predictions.read(paths.predictions(name)) for name in names}
-    validation = {name: run.on("validation") for name, run in runs.items()}
-    losses = {name: log_loss(run.y, run.probabilities) for name, run in validation.items()}
-    ranked = sorted(runs, key=lambda name: (losses[name], name))
-    best = next((name for name in ranked if paths.model(name).exists()), None)
-    if best is None:
-        raise InputError(
-            "classifiers: a model file can hold none of these, so there is no winner to save. Add"
-            " one of the families that docs/configuration.md lists."
-        )
+    best, split = read_json(paths.WINNER_FACTS)["best"], storage.load(paths.NEWS_SPLIT, Split)
+    name, test = best["name"], Predictions.read(paths.WINNER_PREDICTIONS).on("test")
+    recipe, featurize = recipe_of(params, name), learnt_features(params, input_of(params, name))
+    with naming(f"classifiers.{name}"):
+        final = fit_model(recipe, featurize, split, split.rows("train", "validation", "test"))
+        forward = try_forward(recipe, featurize, split, test)
 
-    with replacing(paths.WINNER) as scratch:
-        shutil.copyfile(paths.model(best), scratch)
-    figures = {side: _figures(runs[best].on(side)) for side in ("validation", "test")}
-    write_json(paths.NEWS_METRICS, {"best": {"name": best} | figures})
-    write_json(paths.LEADERBOARD, {name: _figures(validation[name]) for name in ranked})
-
-
-def _figures(run: Predictions) -> dict[str, float | None]:
-    return summary(run.y, run.probabilities, HEADLINE_METRICS)
-
-
-def _remove_leftovers(names: Collection[str]) -> None:
-    """DVC hashes these folders whole, and keeps the outputs of a classifier that left the sweep."""
-    for file in paths.NEWS_PREDICTIONS.glob("*.csv"):
-        if file.stem not in names:
-            file.unlink()
-    for folder in paths.CLASSIFIERS.iterdir():
-        if folder.name not in names and paths.fit_record(folder.name).exists():
-            shutil.rmtree(folder)
+    record = load(paths.WINNER_MEMBER).track_record
+    if forward:
+        metrics = [*HEADLINE_METRICS, *own_metrics(params).values()]
+        best["forward"] = summary(forward.run.y, forward.run.probabilities, metrics)
+        record = forward.track_record if forward.facts["clearly_worse"] else record
+    replace(final.model, track_record=record).save(paths.WINNER)
+    storage.save(paths.OUT_OF_SAMPLE, final.probabilities)
+    write_json(paths.FORWARD, forward and forward.facts)
+    write_json(paths.NEWS_METRICS, {"best": best})

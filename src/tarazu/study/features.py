@@ -1,0 +1,61 @@
+"""The features that are learnt from a fit's training rows: vocabularies and word vectors."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tarazu import storage
+from tarazu.arrays import Ints
+from tarazu.corpus.split import Split
+from tarazu.errors import naming
+from tarazu.model.featurizer import Extractor, Features
+from tarazu.model.fitting import Featurize
+from tarazu.study import paths
+from tarazu.study.members import cached_features, key_of
+from tarazu.study.params import Params, is_encoder
+from tarazu.study.targets import build, maker_of
+from tarazu.text.documents import Documents
+from tarazu.text.ngrams import fit_ngrams
+
+COUNTS = ("bag_of_words", "words", "plain_words")
+
+
+def learnt_features(params: Params, name: str) -> Featurize:
+    """The features `name`, learnt afresh from any training rows."""
+    if name == "tokens" or is_encoder(params["features"].get(name, {})):
+        return cached_features(name)
+    by_field = name in ("bag_of_words", "words")  # these weigh each field
+    tokens = storage.load(paths.features("fields" if by_field else "tokens"), Features)
+
+    def featurize(rows: Ints) -> Features:
+        return tokens.extracted(_fit_extractor(params, name, tokens.rows[rows]))
+
+    return featurize
+
+
+def save_for_every_fit(params: Params, name: str, split: Split) -> None:
+    """Learn the features once for each rotation and once for the member, as `cached_features`."""
+    featurize = learnt_features(params, name)
+    training = [split.training, *(rotation.training for rotation in split.rotations)]
+    fits = {key: featurize(rows) for key, rows in {key_of(r): r for r in training}.items()}
+    first = next(iter(fits.values()))
+    unfitted = Features(replace(first.featurizer, extractor=None), None, first.filled)
+    parts = {key: (fit.featurizer.extractor, fit.rows) for key, fit in fits.items()}
+    storage.save(paths.features(name), (unfitted, parts))
+
+
+def _fit_extractor(params: Params, name: str, training: Documents) -> Extractor:
+    if name not in COUNTS:
+        entry = params["features"][name]
+        maker, source = build(f"features.{name}", maker_of(entry)), Path(entry["source"])
+        if source == paths.features("tokens"):
+            return maker.train(training, params["seed"])
+        return maker.read(source, training)
+    bag = params["bag_of_words"]
+    settings = {
+        "bag_of_words": bag | {"ngram_range": tuple(bag["ngram_range"])},
+        "words": bag | {"ngram_range": (1, 1), "min_df": 1, "count_unknown": True},
+        # As stock TF-IDF counts: rare words stay themselves, and unseen ones are ignored.
+        "plain_words": {"ngram_range": (1, 1), "min_df": 1, "min_count": 1, "field_weights": {}},
+    }
+    with naming("bag_of_words"):
+        return fit_ngrams(training, **settings[name])[0]

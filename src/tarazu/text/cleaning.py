@@ -1,0 +1,98 @@
+"""What is done to an article's fields before they are tokenized."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.arrays import Ints
+from tarazu.errors import InputError
+from tarazu.strings import bytes_of, one_array, strings_from, strings_of
+from tarazu.text.documents import FIELDS, fields_of
+
+
+@dataclass(frozen=True)
+class Replace:
+    """Replaces each match of an RE2 `pattern`. A model file can hold this step."""
+
+    pattern: str
+    replacement: str = " "
+
+    def __post_init__(self) -> None:
+        try:
+            self.apply(strings_of([""]))
+        except (pa.ArrowInvalid, TypeError) as error:
+            raise InputError(f"{self.pattern!r} is not an RE2 pattern ({error})") from error
+
+    def apply(self, texts: pa.Array) -> pa.Array:
+        import pyarrow.compute as pc
+
+        return pc.replace_substring_regex(texts, self.pattern, self.replacement)
+
+
+@dataclass(frozen=True)
+class OwnStep:
+    """A user's function from text to text. A model file holds its description, never its code.
+
+    Attributes:
+        name: Its `_target_`.
+        fingerprint: A hash of its code and settings.
+    """
+
+    name: str
+    fingerprint: str
+    function: Callable[[str], str] | None = field(default=None, metadata={"stored": False})
+
+    def apply(self, texts: pa.Array) -> pa.Array:
+        if self.function is None:
+            raise InputError(
+                f"This model needs the cleaning step {self.name}, which a model file cannot hold."
+                " Run `tarazu predict` in its study, or use tarazu.load(path, cleaning=[function])."
+            )
+        cleaned = [text and self.function(text) for text in texts.to_pylist()]
+        if not all(isinstance(text, str) for text in cleaned):
+            raise InputError(f"The cleaning step {self.name} must return a str.")
+        return strings_of(cleaned)
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """Chooses, cleans and joins fields.
+
+    Attributes:
+        fields: Those that are read. Any other reaches nothing.
+        steps: Applied to each field in turn.
+        joined: Whether the fields then become one text, so that it makes no difference which
+            column held which part of an article.
+    """
+
+    fields: tuple[str, ...] = FIELDS
+    steps: tuple[Replace | OwnStep, ...] = ()
+    joined: bool = False
+
+    def apply(self, articles: pa.Table) -> pa.Table:
+        """A table of the fields to tokenize, with the rows of `articles`."""
+        columns = {f: one_array(articles[f]) for f in fields_of(articles) if f in self.fields}
+        if not columns:
+            columns = {"body": strings_from(b"", np.zeros(len(articles) + 1, np.int64))}
+        if self.joined:
+            columns = {"body": _joined(list(columns.values()))}
+        for step in self.steps:
+            columns = {name: step.apply(texts) for name, texts in columns.items()}
+        return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+    def filled(self, articles: pa.Table) -> Ints:
+        """(n,) bit masks of the fields that are read and have text. Bit i stands for FIELDS[i]."""
+        masks = np.zeros(len(articles), np.uint8)
+        for name in set(fields_of(articles)) & set(self.fields):
+            masks[np.diff(bytes_of(one_array(articles[name]))[1]) > 0] |= 1 << FIELDS.index(name)
+        return masks
+
+
+def _joined(columns: list[pa.Array]) -> pa.Array:
+    """Each row's texts that are not empty, one to a line."""
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*(column.to_pylist() for column in columns), strict=True)
+    return strings_of("\n".join(filter(None, texts)) for texts in rows)
