@@ -6,7 +6,7 @@ INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode --python .venv
 PYTHONS := python3.12 python3.13 python3 "$$(uv python find 2>/dev/null)"
 SUITABLE := import sys, ensurepip; sys.exit(sys.version_info[:2] not in ((3, 12), (3, 13)))
 
-.PHONY: repro setup extras
+.PHONY: repro setup extras needed-extras
 
 repro: setup ## Run both studies
 	"$(BIN)/dvc" repro
@@ -34,5 +34,9 @@ extras: .venv/.extras ## Add word vectors, networks, the encoder and dask (sever
 	$(INSTALL) -r requirements-extras.lock
 	@touch $@
 
+needed-extras: setup ## Add only the extras that params.yaml needs
+	@set -f; packages=$$(.venv/bin/python -m tarazu.study.extras) && { [ -z "$$packages" ] || \
+	    $(INSTALL) --constraint requirements-extras.lock $$packages; }
+
 # review.mk, included beside this file, leaves the environment to it.
-review: setup
+review: needed-extras

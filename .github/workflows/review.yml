@@ -26,6 +26,6 @@ jobs:
         with:
           python-version: "3.12"
       - run: make setup
-      - run: make review
+      - run: make review # which first installs the extras that params.yaml needs
         env:
           BASE: ${{ github.event.pull_request.base.sha }}

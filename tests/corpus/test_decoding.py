@@ -16,7 +16,9 @@ def decode(data):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1256"])
-@pytest.mark.parametrize("text", ["گل", "حکم تازه", "مي‌شود", "BBC سلام", "«سکه ارزان شد…»", "", "ok"])
+@pytest.mark.parametrize(
+    "text", ["گل", "حکم تازه", "مي‌شود", "BBC سلام", "«سکه ارزان شد…»", "", "ok"]
+)
 def test_short_texts_decode_in_every_encoding(text, encoding):
     assert decode(text.encode(encoding)) == text
 

@@ -12,6 +12,9 @@ from tarazu.study.params import read_params
 @pytest.fixture
 def here(checkout, monkeypatch):
     monkeypatch.chdir(checkout.path)
+    (checkout.path / "conf/svc/rbf.yaml").write_text(
+        "kernel: rbf\nC: 100\ngamma: 0.001 # or scale\n"
+    )
     tarazu("compose")
     checkout.commit()
     return checkout
@@ -42,7 +45,7 @@ def edited_lines(study):
         (["calibration=temperature"], ["+  - calibration: temperature"]),
         (["platt=sgd", "platt.epochs=7"], ["+  - platt: sgd", "+epochs: 7"]),
         (["corpus=file", "corpus.path='خبر ها.csv'"], ["+  - corpus: file", '+path: "خبر ها.csv"']),
-        (["sweep=original", "classifiers.linear_svc.C=2"], ["+  - sweep: original", "+C: 2"]),
+        (["sweep=original", "classifiers.linear_svc.C=2"], ["+C: 2", "+  - sweep: original"]),
         (["+classifiers.linear_svc.class_weight={a:2}"], ["+class_weight: {a: 2}"]),
         (["~classifiers.linear_svc.C"], []),
         (["+classifiers.own_nb.note='no'"], ['+note: "no"']),

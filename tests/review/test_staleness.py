@@ -285,3 +285,15 @@ def test_a_rerun_finds_what_hashes_miss_and_touches_nothing(pipeline):
 )
 def test_tolerances(key, before, after, holds):
     assert within_tolerance(key, before, after) == holds
+
+
+@pytest.mark.pipeline
+def test_a_stage_is_stale_by_its_code_after_config_alone_has_run(study, tmp_path):
+    study.edit("src/tarazu/study/stages/table.py", "\ndef run(", "\nEDITED = True\n\n\ndef run(")
+    assert study.repro("config") == ["config"]
+    study.commit()
+    study.git("clone", "--quiet", ".", tmp_path / "clone")
+    for folder in (study.path, tmp_path / "clone"):
+        printed = study.run("tarazu", "check", cwd=folder, check=False).stdout
+        assert printed.splitlines()[1:-1] == ["  code changed (table)"]
+    assert "code changed" in stale_warning(resolve(study.path, "HEAD"))

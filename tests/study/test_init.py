@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -46,3 +47,26 @@ def test_a_study_starts_from_a_users_corpus(checkout, sample, tmp_path):
 def test_without_a_git_identity_it_prints_the_first_commit(checkout, tmp_path):
     nameless = {"GIT_AUTHOR_NAME": "", "GIT_COMMITTER_NAME": ""}
     assert "git commit" in checkout.run("tarazu", "init", tmp_path / "study", env=nameless).stdout
+
+
+@pytest.mark.pipeline
+def test_make_review_passes_in_a_clone_that_lacks_the_corpus(checkout, tmp_path):
+    checkout.run("tarazu", "init", tmp_path / "study", "--corpus", "data/raw/sample.jsonl")
+    study, clone = replace(checkout, path=tmp_path / "study"), tmp_path / "clone"
+    for file in (study.path / "conf/classifiers").glob("*.yaml"):
+        if file.stem != "own_nb":
+            file.unlink()
+    study.run("tarazu", "compose")
+    study.repro()
+    study.commit()
+    base = study.git("branch", "--show-current")
+    study.git("switch", "--create", "topic")
+    study.commit()
+    study.git("clone", "--quiet", "--depth=1", study.path.as_uri(), clone)
+    review = "make", "-f", "review.mk", "review", f"BASE={base}"
+    advice = study.run(*review, cwd=clone, check=False).stderr.split("`")[1]
+    study.run("sh", "-c", advice, cwd=clone)
+    printed = study.run(*review, cwd=clone).stdout
+    assert "did not rerun, for want of data/raw/corpus/sample.jsonl" in printed
+    assert "The rerun gave the same metrics" in printed
+    assert "stale" not in printed

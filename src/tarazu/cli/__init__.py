@@ -13,10 +13,11 @@ from tarazu.cli.promote import promote
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
 from tarazu.cli.table import table
+from tarazu.cli.upgrade import upgrade
 from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (init, predict, review, rank, table, promote, check, compose):
+for command in (init, predict, review, rank, table, promote, check, compose, upgrade):
     app.command()(command)
 
 

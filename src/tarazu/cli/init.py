@@ -15,13 +15,20 @@ def init(
     text: Annotated[list[str] | None, Option(help="A text column. Repeat it for several.")] = None,
     label: Annotated[str | None, Option(help="The label column.")] = None,
     label_level: Annotated[int | None, Option(help="The label's level in a breadcrumb.")] = None,
+    known_in_advance: Annotated[
+        list[str] | None,
+        Option(
+            help="A text column that gives the label away, and that new articles will have too."
+        ),
+    ] = None,
 ) -> None:
     """Make a complete study: a git and DVC repository, ready for `dvc repro`."""
     from tarazu.study.init import FIRST_COMMIT, create_study
 
     columns = {"text": text or None, "label": label, "label_level": label_level}
-    if not corpus and any(value is not None for value in columns.values()):
-        raise InputError("--text, --label and --label-level describe a corpus: add --corpus FILE.")
+    columns["known_in_advance"] = known_in_advance or None
+    if not corpus and (given := [key for key, value in columns.items() if value is not None]):
+        raise InputError(f"--{given[0].replace('_', '-')} describes a corpus: add --corpus FILE.")
     committed = create_study(folder, corpus, columns)
     print(f"Made the study {folder}. Next:\n\n  cd {shlex.quote(str(folder))}")
     if not committed:

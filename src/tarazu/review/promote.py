@@ -13,7 +13,7 @@ from tarazu.study.config.compose import params_text
 from tarazu.study.editing.conf import Conf, write_settings
 from tarazu.study.editing.drafts import CONFIG, decode, in_draft, read_conf, write_all
 from tarazu.study.editing.outline import ABSENT, Key, changes, same, value_at, with_value
-from tarazu.study.params import Params, read_params
+from tarazu.study.params import Params, params_of, read_params, settings_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ def promote(run: Revision) -> Promotion:
     if not run.params:
         raise InputError(f"{run.name} has no {paths.PARAMS}, so it has no settings to promote.")
     current, conf = read_params(), Conf(read_conf())
+    ran = settings_of(params_of(run.params))  # in today's form, whichever version ran it
     head = commit_of(run.root, "HEAD")
     last_commit = Commit(run.root, "HEAD", head) if head else None
     committed = _conf_of(last_commit, conf) if last_commit else conf
@@ -39,19 +40,19 @@ def promote(run: Revision) -> Promotion:
         start = _conf_of(Commit(run.root, baseline[:7], baseline), committed, own)
     else:
         own = start = _conf_behind(current, conf, committed)
-    changed = changes(start.settings, run.settings) | changes(own.settings, run.settings)
+    changed = changes(start.settings, ran) | changes(own.settings, ran)
 
     wanted = conf.settings
     for key, value in changed.items():
         # A section that has gone since, such as a deleted classifier, comes back whole.
         gone = (key[:n] for n in range(1, len(key)) if value_at(wanted, key[:n]) is ABSENT)
         key = key if value is ABSENT else next(gone, key)
-        wanted = with_value(wanted, key, value_at(run.settings, key))
+        wanted = with_value(wanted, key, value_at(ran, key))
     _refuse_lost_edits(run, conf.settings, wanted, [committed.settings, own.settings])
     added = {name: text for name, text in own.files.items() if name not in start.files}
     result = write_settings(Conf(added | conf.files) if added else conf, wanted)
 
-    safe = [run.settings, wanted, *([last_commit.settings] if last_commit else [])]
+    safe = [ran, wanted, *([last_commit.settings] if last_commit else [])]
     if not any(same(current, other) for other in safe) and edits.is_hand_edit(
         current, conf.settings
     ):
@@ -68,7 +69,7 @@ def promote(run: Revision) -> Promotion:
     return Promotion(
         {key: (value_at(conf.settings, key), value) for key, value in moved.items()},
         sorted(files),
-        [".".join(key) for key in changes(run.settings, wanted)],
+        [".".join(key) for key in changes(ran, wanted)],
         _other_files(run, baseline) if run.commit else [],
     )
 
@@ -77,7 +78,7 @@ def _conf_of(revision: Revision, *known: Conf) -> Conf:
     """Composing is slow, so one of the `known` stands in where its files are the same."""
     names = [name for name in revision.files(paths.CONF.as_posix()) if name.endswith(".yaml")]
     files = {name: decode(revision.read(name) or b"", name) for name in names}
-    if CONFIG not in files or "_stamp" in revision.params:  # from before the study's version
+    if CONFIG not in files:  # from before the study
         return known[0]
     return next((conf for conf in known if conf.files == files), Conf(files))
 

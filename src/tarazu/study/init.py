@@ -1,7 +1,5 @@
 """Making a study's folder, all of it or none."""
 
-import json
-import re
 import shutil
 import subprocess
 import sys
@@ -10,15 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError
+from tarazu.installed import installed_source
 from tarazu.study import paths
 from tarazu.study.config.compose import reset_params
-from tarazu.study.template import copy_template
+from tarazu.study.editing.drafts import CONFIG, write_all
+from tarazu.study.editing.outline import Key, outline
+from tarazu.study.template import template
 
 FIRST_COMMIT = ("git", "commit", "--quiet", "-m", "Start the study")
 
 
 def create_study(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> bool:
-    """Return whether the first commit, which `dvc exp run` needs, could be made."""
+    """Make a study of `corpus`, read with the settings in `columns`, or else of the sample.
+
+    Return whether the first commit, which `dvc exp run` needs, could be made.
+    """
     existed = folder.exists()
     if existed and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something. Name a new or empty folder.")
@@ -49,8 +53,8 @@ def _try_reading(corpus: Path, columns: dict[str, Any]) -> None:
 
 
 def _fill(folder: Path, corpus: Path | None, columns: dict[str, Any]) -> bool:
-    copy_template(folder)
     with chdir(folder):
+        write_all(template() | {"requirements.txt": f"tarazu @ {installed_source()}\n"})
         _run("git", "init", "--quiet")
         reset_params()  # DVC cannot read dvc.yaml without it
         if corpus:
@@ -69,15 +73,16 @@ def _adopt(corpus: Path, columns: dict[str, Any]) -> None:
     else:
         shutil.copyfile(corpus, copy)
     _run(sys.executable, "-m", "dvc", "add", copy.as_posix())
-    _set(paths.CONF / "config.yaml", "  - corpus", "file")
-    for key, value in {"path": copy.as_posix(), **columns}.items():
-        _set(paths.CONF / "corpus/file.yaml", key, json.dumps(value, ensure_ascii=False))
+    _set(Path(CONFIG), {("defaults", "corpus"): "file"})
+    given = {"path": copy.as_posix(), **columns}.items()
+    _set(paths.CONF / "corpus/file.yaml", {(k,): value for k, value in given if value is not None})
 
 
-def _set(file: Path, key: str, value: str) -> None:
-    """Change one line's value, and keep its comment."""
-    text = re.sub(rf"(?m)^{key}: \S+", lambda _: f"{key}: {value}", file.read_text("utf-8"))
-    file.write_text(text, "utf-8", newline="")
+def _set(file: Path, values: dict[Key, Any]) -> None:
+    document = outline(file.read_text("utf-8"), str(file))
+    for key, value in values.items():
+        document.set(key, value)
+    file.write_text(str(document), "utf-8", newline="")
 
 
 def _run(*command: str) -> None:

@@ -1,38 +1,63 @@
-"""The files of a new study: the repository's own, with the pipeline tied to the installed code."""
+"""The files of a new study, and a record of what they were in each version.
 
-import io
-import shutil
+`python -m tarazu.study.template` records the present version, for `tarazu upgrade` to merge from.
+"""
+
+import hashlib
 import tomllib
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
-from tarazu.installed import installed_source
+from tarazu.files import read_json, write_json
 from tarazu.study import paths
+from tarazu.study.editing.drafts import Files, decode
+from tarazu.study.editing.outline import outline
+from tarazu.study.params import STUDY_VERSION
 
 _HERE = Path(__file__).parent
+_LONGEST_RECORDED = 50_000  # characters. Of the sample corpus, a hash will do
+_VERSION_STAGE = f"""\
+stages:
+  # Notes which tarazu is installed, so that `config` looks at its code again after an update.
+  version:
+    cmd: python src/run.py version
+    always_changed: true
+    outs: [{paths.INSTALLED_VERSION.as_posix()}]
+"""
 
 
-def copy_template(folder: Path) -> None:
-    for name, source in _template_files():
-        target = folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
-    pipeline = folder / "dvc.yaml"
-    pipeline.write_bytes(_on_installed_version(pipeline.read_bytes()))
-    (folder / "requirements.txt").write_text(f"tarazu @ {installed_source()}\n", encoding="utf-8")
+def template() -> Files:
+    """What `tarazu init` copies: the repository's own files, tied to the installed code."""
+    files = {name.as_posix(): decode(file.read_bytes(), file) for name, file in _sources()}
+    pipeline = outline(files[name := str(paths.PIPELINE)], name)
+    stages = pipeline.children["stages"]
+    deps = [*stages.value["config"]["deps"], paths.INSTALLED_VERSION.as_posix()]
+    stages.set(("config", "deps"), deps)
+    stages.children = outline(_VERSION_STAGE, name).children["stages"].children | stages.children
+    return dict(sorted((files | {name: str(pipeline)}).items()))
 
 
-def _template_files() -> list[tuple[Path, Path]]:
+def recorded(version: int) -> Files:
+    """The template of that version, with each text as `as_recorded` gives it."""
+    return read_json(_record_of(version))
+
+
+def as_recorded(text: str) -> str:
+    """`text`, or its hash if it is long."""
+    return text if len(text) <= _LONGEST_RECORDED else hashlib.sha256(text.encode()).hexdigest()
+
+
+def _record_of(version: int) -> Path:
+    return _HERE / "released" / f"{version}.json"
+
+
+def _sources() -> list[tuple[Path, Path]]:
     """A wheel holds them under `shared`. A checkout has them where pyproject.toml lists them."""
     if (root := _HERE / "shared").is_dir():
         entries = [root]
     else:
         root = _HERE.parents[2]
-        build = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"][
-            "build"
-        ]
-        entries = [root / name for name in build["targets"]["wheel"]["force-include"]]
+        hatch = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]
+        entries = [root / name for name in hatch["build"]["targets"]["wheel"]["force-include"]]
     shared = [file for entry in entries for file in (entry, *entry.rglob("*")) if file.is_file()]
     return [
         *((file.relative_to(root), file) for file in shared if "__pycache__" not in file.parts),
@@ -40,19 +65,6 @@ def _template_files() -> list[tuple[Path, Path]]:
     ]
 
 
-def _on_installed_version(pipeline: bytes) -> bytes:
-    """Swap each stage's source files for one that the `version` stage keeps up to date."""
-    yaml, marker = YAML(), paths.INSTALLED_VERSION.as_posix()
-    yaml.indent(sequence=4, offset=2)
-    yaml.width = 100
-    document = yaml.load(pipeline)
-    for entry in document["stages"].values():
-        stage = entry.get("do", entry)
-        stage["deps"] = [
-            marker,
-            *(dep for dep in stage["deps"] if not dep.startswith("src/tarazu")),
-        ]
-    version = {"cmd": "python src/run.py version", "always_changed": True, "outs": [marker]}
-    document["stages"].insert(0, "version", version)
-    yaml.dump(document, rewritten := io.BytesIO())
-    return rewritten.getvalue()
+if __name__ == "__main__":
+    texts = {name: as_recorded(text) for name, text in template().items()}
+    write_json(_record_of(STUDY_VERSION), texts)

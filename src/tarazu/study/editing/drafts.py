@@ -1,5 +1,6 @@
 """Trying changes to a study's files in a scratch folder, then making all of them or none."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
@@ -42,8 +43,8 @@ def in_draft(files: Files) -> Iterator[None]:
 
 
 def settings_in(conf: Files) -> Params:
-    """What those files of conf/ compose to."""
-    with in_draft(conf):
+    """What those files of conf/ compose to, even those of version 1."""
+    with in_draft(conf | {CONFIG: re.sub(r"(?m)^_stamp:.*", "", conf.get(CONFIG, ""))}):
         return compose_conf()
 
 

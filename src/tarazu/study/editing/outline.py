@@ -16,7 +16,7 @@ from tarazu.study.params import parse_yaml
 
 type Key = tuple[str, ...]
 
-_PLAIN = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)\Z)[^\W\d][\w./-]*", re.IGNORECASE)
+_PLAIN = re.compile(r"(?!(yes|no|on|off|true|false|null)\Z)[^\W\d][\w./-]*", re.IGNORECASE)
 
 
 @dataclass
