@@ -7,7 +7,7 @@ import numpy as np
 from tarazu.arrays import Ints, Mask
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | Mask) -> Ints:
     """The bounds of runs of these lengths, laid end to end."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

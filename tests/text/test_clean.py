@@ -29,7 +29,7 @@ def test_no_texts():
 # No letters that could spell a prefix or an ending.
 @given(st.lists(st.text("بپكکَ\u200c aZ1۲.,<>&;\n\t\0\u2028😀", max_size=30), max_size=6))
 def test_chunks_give_what_reading_each_whole_text_gives(texts):
-    slowly = [find_words(strip_markup(text), normalize=True) for text in texts]
+    slowly = [find_words(strip_markup(text), True, edition=1) for text in texts]
     assert words_of(texts) == [[w for w in words if w not in (BREAK, "\n")] for words in slowly]
 
 

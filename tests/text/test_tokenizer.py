@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tarazu
 from tarazu import storage
 from tarazu.errors import InputError
 from tarazu.text import clean
@@ -43,6 +44,23 @@ SPELLINGS = [
     ("مسئولان", "مسوولان"),
     ("مسئله", "مسأله", "مساله"),
     ("هیئت", "هیأت", "هیات"),
+    ("جرئت", "جرأت", "جرات", "جرءت"),
+    ("جرئتش", "جرأتش"),
+    ("باجرات", "باجرئت", "باجرأت"),
+    ("نشئت", "نشأت", "نشات"),
+    ("رئوف", "رؤوف"),
+    ("وسایل", "وسائل"),
+    ("بی_بی_سی", "بی.بی.سی", "بي.بي.سي.", "بی بی سی", "بی_.بی_.سی", "بیبیسی"),
+    ("افایتیاف", "اف.ای.تی.اف", "اف_ای_تی_اف", "اف ای تی اف"),
+    ("سی_دی_ها", "سی.دی_ها", "سی.دی ها"),
+    ("پکک", "پ.ک.ک", "پ_ک_ک"),
+    ("usa", "U.S.A.", "USA"),
+    ("منتشر شده است", "منتشر_شده است", "منتشرشده است", "منتشر_شده_است"),
+    ("لغو شده_اند", "لغو_شده_اند", "لغوشده اند"),
+    ("تعیین نشده", "تعیین_نشده", "تعییننشده"),
+    ("باز شده", "باز_شده"),
+    ("هک شده", "هک_شده"),
+    ("صورت گرفته", "صورت_گرفته"),
     ("ارائه", "ارایه"),
     ("ویدئو", "ویدیو"),
     ("اعضا", "اعضاء"),
@@ -96,6 +114,9 @@ def test_the_same_text_typed_another_way(spelt, spellings):
         "نامه_ای نام_های دسته_ای دست_های",
         "رئال ریال سوئد سواد",
         "ماه می سال",
+        "سی ام دی گذشت وی او را دید",
+        "فرمانده پدیده برگشته پیشرفته_ای نشده می_شده",
+        "ایدئولوژیک سیرالئون دوئت دوات",
         "دنیای بهای متهمان کیلومتری فیلتر دختر تنها",
         "بولتون اینستاگرام منچستر",
     ],
@@ -106,6 +127,19 @@ def test_what_differs_stays_apart(spelt, text):
 
 def test_punctuation_keeps_words_apart(spelt):
     assert spelt("دانش، آموز. می! رود (درخت) ها") == "دانش آموز می رود درخت ها"
+
+
+def test_a_full_stop_with_no_space_is_no_abbreviation(spelt):
+    assert spelt("رفت.وی گفت.او بی.سیم bbc.com") == "رفت وی گفت او بی سیم bbc com"
+
+
+def test_a_released_model_and_row_ids_keep_the_first_edition_of_the_rules(repository):
+    model = tarazu.load(repository / "tests/model/released/format1-stack.tarazu")
+    text, words = typed("اف.ای.تی.اف لغو_شده باجرئت"), "اف ای تی اف لغوشده باجرئت"
+    documents = model.featurizer.tokenizer.encode(as_articles([text]))
+    assert documents.words.take(documents.ids).to_pylist() == words.split()
+    distinct, ids, _ = clean.split_words(pa.array([text]))
+    assert distinct.take(ids).to_pylist() == words.split()
 
 
 def test_names_and_nouns_survive_whole():
@@ -160,7 +194,8 @@ def test_the_original_order_tests_stop_words_last():
 
 
 PIECES = typed(
-    "می نمی ها ی تر ای رود خانه دانش آموز گفت و گو _ ۱ , . < > <p> &amp; { } a=b; Z"
+    "می نمی ها ی تر ای رود خانه دانش آموز گفت و گو بی سی لغوشده شده"
+    " _ ۱ , . < > <p> &amp; { } a=b; Z"
 ).split()
 texts = st.lists(st.sampled_from([*PIECES, *"      \n"]) | st.characters(), max_size=25).map(
     "".join
@@ -209,6 +244,10 @@ RUNS = [
         "1",
         "1,",
         "1.",
+        "بی.",
+        "بی ",
+        "شده",
+        "ئت",
         "می ",
         "ها ",
         "ه\u200c",
@@ -250,8 +289,8 @@ def test_a_cut_down_lexicon_makes_a_tiny_file(tmp_path):
     storage.save(tmp_path / "tiny", tokenizer)
     assert (tmp_path / "tiny").stat().st_size < 5000
     for copy in (storage.load(tmp_path / "tiny", Tokenizer), pickle.loads(pickle.dumps(tokenizer))):
-        tokens = copy.tokenize(["دانش آموز به درختها میرود"])
-        assert tokens == [[typed("دانش_آموز"), "درخت", "رفت#رو"]]
+        tokens = copy.tokenize(["دانش آموز به درختها میرود آی.تی"])
+        assert tokens == [[typed("دانش_آموز"), "درخت", "رفت#رو", "آیتی"]]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,14 @@ SHORT_PREFIXES = ("به", "بی", "کم", "هم", "یک")
 PARTICLES = ("بر", "در", "باز", "فرا", "فرو", "وا")
 VERB_PREFIX = re.compile(f"({'|'.join(PARTICLES)}|)(ن?می)")
 
+# The past participles of light verbs, which are typed both on their word and apart: منتشرشده.
+PASSIVE_PARTICIPLES = ("شده", "گردیده", "گشته")
+PARTICIPLE = re.compile(
+    f"(?<=..)({'|'.join(PASSIVE_PARTICIPLES)}"
+    "|کرده|یافته|گرفته|داده|خورده|دیده|رفته|آمده|مانده|افتاده|داشته|بوده)"
+    f"(?:{HALF_SPACE}ای|ام|ایم|اید|اند)?$"
+)
+
 _PLURAL = re.compile(f"(..+)({'|'.join(sorted(PLURALS))})")
 _NEVER_JOINED_TO_NEXT = tuple("اآدذرزژوء")
 _PERSONS = ("م", "ی", "یم", "ید", "ند")

@@ -16,7 +16,7 @@ from tarazu.strings import arrow_of, bytes_of, distinct, one_array, strings_from
 from tarazu.text.joining import join_parts
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.markup import MARKUP_SIGNS, strip_markup
-from tarazu.text.spelling import BREAK, close_up, find_words, fold_letters
+from tarazu.text.spelling import BREAK, FIRST_EDITION, close_up, find_words, fold_letters
 
 SHARD_BYTES = 4 << 20
 
@@ -26,9 +26,10 @@ _SPACE_AND_CONTROLS = "".join(map(chr, range(ord(" ") + 1)))
 def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
     """Folded, closed-up words that depend on no setting and no lexicon.
 
+    Row ids are hashes of these words, so they stay with the first edition of the spelling rules.
     Returns the distinct words, the int32 id of each word in the texts, and each text's bounds.
     """
-    words, ids, offsets = read_words([texts], Lexicon.of({}))
+    words, ids, offsets = read_words([texts], Lexicon.of({}), FIRST_EDITION)
     return strings_of(words), ids, offsets
 
 
@@ -54,11 +55,11 @@ def fold_spelling(text: str) -> str:
 
 
 def read_words(
-    columns: Sequence[pa.Array], lexicon: Lexicon | None
+    columns: Sequence[pa.Array], lexicon: Lexicon | None, edition: int
 ) -> tuple[list[str], Ints, Ints]:
     """Distinct words, ids, and the bounds of one run for each cell, row by row.
 
-    With no lexicon, words are left as they were typed.
+    `edition` is that of the spelling rules. With no lexicon, words are left as they were typed.
     """
     columns = [one_array(column) for column in columns]
     row_offsets = np.sum([bytes_of(column)[1] for column in columns], axis=0)
@@ -67,9 +68,10 @@ def read_words(
         [strings_from(*bytes_of(column[rows])) for column in columns]
         for rows in shards(row_offsets, SHARD_BYTES)
     ]
-    words, ids, offsets = _find_words(run_jobs(_cut, jobs, "Tokenizing"), lexicon is not None)
+    cuts = run_jobs(_cut, jobs, "Tokenizing")
+    words, ids, offsets = _find_words(cuts, lexicon is not None, edition)
     if lexicon is not None:
-        words, ids, offsets = join_parts(words, ids, offsets, lexicon)
+        words, ids, offsets = join_parts(words, ids, offsets, lexicon, edition)
     ids, offsets = select(ids, offsets, ids != words.index(BREAK))
     used = np.zeros(len(words), bool)
     used[ids] = True
@@ -92,13 +94,13 @@ def _cut(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
 
 
 def _find_words(
-    cuts: list[tuple[pa.Array, Ints, Ints]], normalize: bool
+    cuts: list[tuple[pa.Array, Ints, Ints]], normalize: bool, edition: int
 ) -> tuple[list[str], Ints, Ints]:
     """Replace each chunk of each shard by the words in it, BREAK among them."""
     chunks, chunk_ids = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
     lines = [chunk.rstrip(_SPACE_AND_CONTROLS) for chunk in chunks.to_pylist()]
     id_of = {"\n": -1, BREAK: 0}
-    found = find_words("\n".join([*lines, ""]), normalize)
+    found = find_words("\n".join([*lines, ""]), normalize, edition)
     spelt = np.array([id_of.setdefault(word, len(id_of) - 1) for word in found], np.int32)
     ends = np.flatnonzero(spelt < 0)
     sizes = np.diff(ends, prepend=-1) - 1

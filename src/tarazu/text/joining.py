@@ -15,20 +15,24 @@ from tarazu.text.affixes import (
     VERB_PREFIX,
 )
 from tarazu.text.lexicon import Lexicon
-from tarazu.text.spelling import HALF_SPACE, close_up, is_persian
+from tarazu.text.spelling import FIRST_EDITION, HALF_SPACE, LETTER_NAMES, close_up, is_persian
 
 _DETACHED = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | {"ی"}
 # دانش آموزان is joined because دانش‌آموز is.
 _COMPOUND_ENDINGS = ("ان", "انی", "ی", "گان", "گی", *sorted(PLURALS))
 _SHORTEST_BASE = 3
+_MOST_LETTERS = 6
 
 
 def join_parts(
-    words: list[str], ids: Ints, offsets: Ints, lexicon: Lexicon
+    words: list[str], ids: Ints, offsets: Ints, lexicon: Lexicon, edition: int
 ) -> tuple[list[str], Ints, Ints]:
     """Close up the words that were typed in parts, within each run of folded `ids`."""
     stream = _Stream(words, ids, offsets)
-    seconds = {w: parts.split() for w in words if (parts := lexicon.compounds.get(w))}
+    if edition > FIRST_EDITION:
+        stream.split(lexicon.split_participle)
+        _join_letter_names(stream)
+    seconds = {w: parts.split() for w in stream.words if (parts := lexicon.compounds.get(w))}
     _join_verb_prefixes(stream, lexicon)
     _join_particles(stream, lexicon)
     _join_conjunctions(stream, seconds)
@@ -81,12 +85,39 @@ class _Stream:
         self.words = list(self.id_of)
         return True
 
+    def split(self, rule: Callable[[str], tuple[str, str] | None]) -> None:
+        """Put two words in the place of each for which `rule` gives two."""
+        halves = {word: parts for word in self.words if (parts := rule(word))}
+        places = self.find(set(halves))
+        new_ids = np.zeros((len(self.words), 2), self.ids.dtype)
+        for word, parts in halves.items():
+            new_ids[self.id_of[word]] = [self.id_of.setdefault(p, len(self.id_of)) for p in parts]
+        firsts, seconds = new_ids[self.ids[places]].T
+        self.ids = np.insert(self.ids, places + 1, seconds)
+        self.ids[places + np.arange(len(places))] = firsts
+        self.offsets = self.offsets + np.searchsorted(places, self.offsets)
+        self.words = list(self.id_of)
+
     def _distinct(self, pairs: Ints) -> tuple[list[tuple[str, str]], Ints]:
         distinct, inverse = np.unique(pairs, return_inverse=True)
         words = self.words
         return [
             (words[pair >> 32], words[pair & 0xFFFFFFFF]) for pair in distinct.tolist()
         ], inverse
+
+
+def _join_letter_names(stream: _Stream) -> None:
+    """Close up three to six in a row, as in بی بی سی. Two may be ordinary words."""
+    places = stream.find(set(LETTER_NAMES.split("|")))
+    links = stream.with_next(places[:-1][np.diff(places) == 1])
+    # سی ام دی is a date.
+    links = links[~stream.test(stream.pairs(links), lambda *pair: pair == ("سی", "ام"))]
+    starts = np.flatnonzero(np.diff(links, prepend=-2) > 1)
+    n_links = np.diff(starts, append=len(links))
+    wanted = (n_links >= 2) & (n_links < _MOST_LETTERS)
+    firsts, n_links = links[starts[wanted]], n_links[wanted]
+    while stream.join(firsts):
+        firsts, n_links = (firsts - np.arange(len(firsts)))[n_links > 1], n_links[n_links > 1] - 1
 
 
 def _join_verb_prefixes(stream: _Stream, lexicon: Lexicon) -> None:

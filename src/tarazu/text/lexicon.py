@@ -13,6 +13,9 @@ from typing import Self
 from tarazu.text.affixes import (
     COMPARATIVES,
     ENDINGS,
+    PARTICIPLE,
+    PARTICLES,
+    PASSIVE_PARTICIPLES,
     PLURALS,
     SHORT_PREFIXES,
     VERB_PREFIX,
@@ -27,6 +30,8 @@ from tarazu.text.word_table import WordTable
 _PERFECT = re.compile("(.+ه)(ام|ایم|اید|اند)")
 # As in مسوول, ارایه and ویدیو, and مساله and هیات. Elsewhere it matters: رئال is not ریال.
 _HAMZA_STAND_INS = {"ئ(?=و[لنف])": "و", "(?<=ا)ئ|(?<=...)ئ(?=و)": "ی", "ئ(?=له|ت)": "ا"}
+# Here the seat is never more than a spelling: جرئت and جرأت, رئوف and رؤوف.
+_FREE_SEAT = re.compile("(?<=[^او])ئ(?=ت|له|و[لنفس])")
 # No Persian word is longer, so none is worth taking apart.
 _LONGEST_WORD = 40
 # Rarer and shorter words turn up by chance inside foreign names.
@@ -121,6 +126,35 @@ class Lexicon:
                 return attach(base, ending)
         return word
 
+    def reseat_hamza(self, word: str) -> str:
+        """A closed-up word with its hamza on the seat that the dictionary knows."""
+        if "ئ" not in word and "ء" not in word:
+            return word
+        seated = word.replace("ء", "ئ")
+        for form in (word, seated, seated.replace("ائ", "ای"), _without_free_seat(seated)):
+            if self.common(form) or self._inflected(form):
+                return form
+        # Before other letters, the seat of an unknown word is most often a foreign name's.
+        return _without_free_seat(word) if word.endswith("ئت") else word
+
+    def split_participle(self, word: str) -> tuple[str, str] | None:
+        """A closed-up word as two, if it ends in a light verb's participle: منتشر and شده."""
+        found = PARTICIPLE.search(word)
+        if not found or self.lemmas.get(word) or self.verb_form(word):
+            return None
+        base = word[: found.start()]
+        # برگشته is one verb, and باز شده is two words.
+        if base.removesuffix("ن") in PARTICLES and found[1] not in ("شده", "کرده"):
+            return None
+        if base.endswith("ن") and not self.common(base) and self.common(base[:-1]):
+            base = base[:-1]
+        if found[1] not in PASSIVE_PARTICIPLES:
+            # These also turn up by chance, in names and in words such as سازمانده.
+            is_one_word = HALF_SPACE not in (self.common(word[: found.end(1)]) or HALF_SPACE)
+            if is_one_word or len(base) < _SHORTEST_PART or not self.common(base):
+                return None
+        return base, word.removeprefix(base)
+
     def common(self, word: str) -> str | None:
         """The spelling of a closed-up word, if it is in common use."""
         spelling = self.spellings.get(word)
@@ -167,9 +201,11 @@ def _spellings(common: list[str], rare: list[str]) -> dict[str, str]:
     spellings: dict[str, str] = {}
     for rank, (closed, word) in enumerate(zip(closed_words, words, strict=True)):
         variant = _without_hamza(closed) if rank < len(common) else closed
-        standard = spellings.setdefault(closed, spellings.get(variant, word))
+        earlier = spellings.get(variant) or spellings.get(_without_free_seat(closed), word)
+        standard = spellings.setdefault(closed, earlier)
         if rank < _N_FREQUENT:
             spellings.setdefault(variant, standard)
+        spellings.setdefault(_without_free_seat(closed), standard)
     return {closed: "" if word == closed else word for closed, word in spellings.items()}
 
 
@@ -178,6 +214,12 @@ def _without_hamza(word: str) -> str:
         for hamza, letter in _HAMZA_STAND_INS.items():
             word = re.sub(hamza, letter, word)
     return word
+
+
+def _without_free_seat(word: str) -> str:
+    if "ئ" not in word:
+        return word
+    return _FREE_SEAT.sub(lambda seat: "و" if word[seat.end()] == "و" else "ا", word)
 
 
 def _compounds(words: list[str]) -> dict[str, str]:

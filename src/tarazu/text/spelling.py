@@ -10,6 +10,13 @@ from collections.abc import Callable
 HALF_SPACE = "\u200c"
 # Stands for punctuation and symbols, across which two words are never joined.
 BREAK = "|"
+# A stored tokenizer says which edition of the rules it was trained with, so a new rule that changes
+# any token needs a new edition. The second adds abbreviations, participles and more hamza seats.
+FIRST_EDITION, LATEST_EDITION = 1, 2
+# As Persian spells the Latin letters in an abbreviation.
+LETTER_NAMES = (
+    "ای|بی|سی|دی|اف|جی|اچ|آی|کی|کا|ال|ام|ان|او|پی|کیو|آر|اس|تی|یو|وی|دبلیو|ایکس|اکس|وای|زد"
+)
 
 _PERSIAN = "\u0620-\u064a\u066e-\u06d3"
 _MADDA, _HAMZA = "\u0653", "\u0654"
@@ -38,6 +45,12 @@ _THOUSANDS_MARK = re.compile(r"[,٬،](?<=\d.)(?=\d{3}(?!\d))")
 # With two or more groups of three, a dot or a slash cannot be a decimal mark.
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d./])\d{1,3}(?:[./]\d{3}){2,}+(?![./]?\d)")
 _DECIMAL_MARK = re.compile(r"[./](?<=\d.)(?=\d)")
+_INITIAL = rf"(?:{LETTER_NAMES}|[{_PERSIAN}])(?![{_PERSIAN}])"
+_ABBREVIATION = re.compile(
+    rf"(?<![{_PERSIAN}{HALF_SPACE}])(?=[^.\n]{{1,6}}\.)"
+    rf"{_INITIAL}(?:{HALF_SPACE}?\.{HALF_SPACE}?{_INITIAL})+"
+    r"|(?<![a-z])[a-z](?:\.[a-z](?![a-z]))+"
+)
 
 _FOLDED_WORD = re.compile(
     rf"[{_PERSIAN}{HALF_SPACE}]+|\n|\d+(?:٫\d+)*|[^\s\d{_PERSIAN}|.,/،٫٬]+|[|.,/،٫٬]"
@@ -112,12 +125,14 @@ def close_up(text: str) -> str:
     return _NEEDLESS_HALF_SPACE.sub("", text)
 
 
-def find_words(text: str, normalize: bool) -> list[str]:
+def find_words(text: str, normalize: bool, edition: int) -> list[str]:
     """The words and numbers of `text`, with BREAK for punctuation and "\\n" for each line end."""
     if not normalize:
         words = (word.strip(HALF_SPACE) for word in _TYPED_WORD.findall(text.translate(_AS_TYPED)))
         return list(filter(None, words))
     text = _fold_sequences(text.translate(_FOLDED_FOR_WORDS))
+    if edition > FIRST_EDITION:
+        text = _ABBREVIATION.sub(lambda letters: letters[0].replace(".", HALF_SPACE), text)
     text = close_up(_COPULA.sub("ه است", text))
     text = _DOTTED_THOUSANDS.sub(lambda number: _DECIMAL_MARK.sub("", number[0]), text)
     text = _DECIMAL_MARK.sub("٫", _THOUSANDS_MARK.sub("", text))

@@ -16,6 +16,7 @@ from tarazu.strings import strings_of
 from tarazu.text.clean import read_words
 from tarazu.text.documents import FIELDS, Documents, fields_of
 from tarazu.text.lexicon import Lexicon, hazm_lexicon, hazm_stop_words
+from tarazu.text.spelling import FIRST_EDITION, LATEST_EDITION
 
 ORDERS = ("stop_words_first", "original")
 
@@ -33,6 +34,7 @@ class Tokenizer:
     lemmatize: bool
     drop_ascii: bool
     order: str
+    edition: int = FIRST_EDITION  # of the spelling rules
 
     @classmethod
     def build(
@@ -51,7 +53,7 @@ class Tokenizer:
             raise InputError(f"order is {order!r}. Use {' or '.join(ORDERS)}.")
         if lexicon is None:
             lexicon = hazm_lexicon() if normalize or stem or lemmatize else Lexicon.of({})
-        tokenizer = cls(lexicon, (), normalize, stem, lemmatize, drop_ascii, order)
+        tokenizer = cls(lexicon, (), normalize, stem, lemmatize, drop_ascii, order, LATEST_EDITION)
         if not drop_stop_words:
             return tokenizer
         listed = as_articles(hazm_stop_words() if stop_words is None else stop_words)
@@ -64,7 +66,8 @@ class Tokenizer:
         if not fields:
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
         columns = [articles[field] for field in fields]
-        words, ids, offsets = read_words(columns, self.lexicon if self.normalize else None)
+        lexicon = self.lexicon if self.normalize else None
+        words, ids, offsets = read_words(columns, lexicon, self.edition)
         found = list(map(self._word_and_term, words))
         terms = dict(found)
         # Two spellings of one word have become the same.
@@ -87,6 +90,8 @@ class Tokenizer:
 
         @lru_cache(_WORDS_REMEMBERED)
         def word_and_term(word: str) -> tuple[str, str]:
+            if self.normalize and self.edition > FIRST_EDITION:
+                word = lexicon.reseat_hamza(word)
             term = word = lexicon.respell(word) if self.normalize else word
             if self.stem:
                 term = lexicon.stem(term)
