@@ -39,7 +39,9 @@ def losses(texts: np.ndarray, y: np.ndarray, seed: int) -> dict[str, list[float]
     counts = tarazu.BagOfWords((1, 1), min_df=1).fit(texts[training]).transform(texts)
     found = {}
     for make, tfidf in CLASSIFIERS.items():
-        head = train(estimator := make(), counts[training], y[training], training, tfidf).head
+        head = train(
+            estimator := make(), counts[training], y[training], training, y.max() + 1, tfidf
+        ).head
         rows = head.scores(counts[held_out]), y[held_out]
         fitted = (cross_fit(partial(fit_calibrator, m), *rows, None, seed) for m in METHODS)
         found[type(estimator).__name__] = [log_loss(y[held_out], each) for each in fitted]

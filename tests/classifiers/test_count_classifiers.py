@@ -8,7 +8,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from tarazu.classifiers.export import distil
+from tarazu.classifiers.export import export_head
 from tarazu.classifiers.gaussian_nb import SparseGaussianNB
 from tarazu.classifiers.logistic import OneVsRestLogistic, cost_and_gradient
 from tarazu.classifiers.naive_bayes import NaiveBayes
@@ -25,7 +25,7 @@ def counts(classes=3):
 
 
 def fitted(estimator, rows, y, tfidf=False):
-    return train(seeded(estimator, 3), rows, y, np.arange(len(y)), tfidf)
+    return train(seeded(estimator, 3), rows, y, np.arange(len(y)), y.max() + 1, tfidf)
 
 
 @parametrize_with_checks([NaiveBayes(), OneVsRestLogistic(), SparseGaussianNB()])
@@ -79,9 +79,9 @@ def test_our_logistic_regression_finds_scikit_learns_optimum():
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
-def test_a_distilled_head_scores_as_its_estimator_does(estimator, classes):
+def test_an_exported_head_scores_as_its_estimator_does(estimator, classes):
     rows, y = counts(classes)
-    scores = distil(estimator.fit(rows, y)).scores(rows)
+    scores = export_head(estimator.fit(rows, y)).scores(rows)
     score = getattr(estimator, "predict_joint_log_proba", None) or estimator.decision_function
     expected = score(rows)
     ours = scores[:, 1] - scores[:, 0] if expected.ndim == 1 else scores

@@ -19,13 +19,12 @@ def predict(study, *arguments, **options):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("name", [None, "own_logistic", "gaussian_nb"])
+@pytest.mark.parametrize("name", ["own_nb", "own_logistic", "gaussian_nb"])
 def test_it_gives_the_pipelines_predictions_in_input_order(reproduced, sample, name):
-    chosen = ["--model", f"data/models/news/{name}/model.tarazu"] if name else []
+    chosen = ["--model", f"data/models/news/{name}/model.tarazu"]
     results = predict(reproduced, SAMPLE, *chosen)
     assert [result["id"] for result in results] == [row["_id"] for row in sample]
 
-    name = name or reproduced.json("reports/news/metrics.json")["best"]["name"]
     test = Predictions.read(reproduced.path / f"reports/news/predictions/{name}.csv").on("test")
     corpus = pq.read_table(reproduced.path / "data/interim/corpus.parquet").to_pydict()
     lines = dict(zip(corpus["id"], map(int, corpus["row"]), strict=True))
@@ -50,7 +49,8 @@ def test_standard_input_with_top_classes_and_words(reproduced):
 def test_accuracy_sends_the_least_sure_rows_to_a_person(reproduced):
     model = tarazu.load(reproduced.path / "data/models/best.tarazu")
     threshold = model.track_record.threshold(0.8)
-    results = predict(reproduced, "--accuracy", 0.8, input=f"{FOOTBALL}\nدیروز\n")
+    rows = [dict.fromkeys(("title", "rutitr", "subtitle", "body"), t) for t in (FOOTBALL, "دیروز")]
+    results = predict(reproduced, "--accuracy", 0.8, input="\n".join(map(json.dumps, rows)))
     assert [result["review"] for result in results] == [False, True]
     assert results[0]["probability"] >= threshold > results[1]["probability"]
     assert results[1]["label"] is None

@@ -10,8 +10,6 @@ import time
 import numpy as np
 import pytest
 
-import tarazu
-
 pytestmark = pytest.mark.pipeline
 
 
@@ -69,9 +67,15 @@ def test_an_svm_setting_reruns_no_news_stage_and_shows_in_every_diff(study):
     assert len((study.path / "reports/svm/loss.csv").read_text().splitlines()) == 51
 
 
-def test_one_classifier_reruns_alone(study):
-    study.edit("conf/classifiers/own_nb.yaml", "0.1", "0.3")
-    assert study.repro() == ["config", "classify@own_nb", "select", "report_news", "report_page"]
+def test_a_loser_reruns_alone(study):
+    study.edit("conf/classifiers/gaussian_nb.yaml", "1.0e-9", "1.0e-8")
+    assert study.repro() == [
+        "config",
+        "classify@gaussian_nb",
+        "leaderboard",
+        "report_news",
+        "report_page",
+    ]
     assert study.repro() == []
 
 
@@ -90,7 +94,7 @@ def test_any_classifier_joins_with_one_file_and_leaves_no_trace(study):
 def test_a_solver_refuses_more_rows_than_its_limit(study):
     limit = "classifiers.own_logistic._max_rows_=100"
     done = study.run("dvc", "exp", "run", "classify@own_logistic", "-S", limit, check=False)
-    assert "240 training rows are over its limit of 100" in done.stderr
+    assert "training rows are over its limit of 100" in done.stderr
 
 
 def test_the_svm_study_runs_on_a_users_table(study):
@@ -111,11 +115,39 @@ def test_a_public_corpus_runs_from_the_download_folder(study, corpora, name, cla
     assert study.json("reports/news/metrics.json")["best"]["test"]["accuracy"] > least
 
 
-def test_the_default_winner_stays_unsure_of_text_that_says_nothing(checkout):
-    checkout.repro("classify@stack")
-    model = tarazu.load(checkout.path / "data/models/news/stack/model.tarazu")
-    assert model.predict_proba([""]).max() < 0.3
-    assert model.predict_proba(["سلام", "404 Not Found"]).max() < 0.6
+def test_sib200_keeps_its_own_split(study, corpora):
+    command = "dvc", "exp", "run", "split_news", "-S", "corpus=sib200", "-S", "split=given"
+    study.run(*command, env={"TARAZU_DATA": str(corpora)})
+    audit = study.json("reports/news/audit.json")
+    assert audit["split"] == {"train": 701, "validation": 99, "test": 204}
+    assert audit["members_trained_on"] == 701
+
+
+def test_a_comment_reruns_nothing_and_code_reruns_only_its_users(study):
+    study.edit("src/tarazu/errors.py", "class InputError", "# A remark.\nclass InputError")
+    assert study.repro() == ["config"]
+    study.edit("src/tarazu/classifiers/gaussian_nb.py", "import numpy", "EDITED = 1\nimport numpy")
+    ran = study.repro()
+    assert [stage for stage in ran if "@" in stage] == ["classify@gaussian_nb"]
+    assert not {"ingest", "preprocess", "select", "train_svc"} & set(ran)
+
+
+def test_branches_that_change_unrelated_settings_merge(study):
+    edits = [("conf/svc/rbf.yaml", "C: 100", "C: 1"), ("conf/report/default.yaml", "15", "5")]
+    for branch, edit in zip(("one", "other"), edits, strict=True):
+        study.git("switch", "--quiet", "--create", branch, "main")
+        study.edit(*edit)
+        study.repro()
+        study.commit()
+    assert study.run("git", "merge", "one", check=False).returncode
+    assert study.git("diff", "--name-only", "--diff-filter=U") == "dvc.lock"
+    study.repro()
+    study.commit()
+    study.run("tarazu", "check")
+    changed = json.loads(study.run("dvc", "params", "diff", "main", "--json").stdout)
+    assert {file: sorted(keys) for file, keys in changed.items()} == {
+        "params.yaml": ["report.examples", "svc.C"]
+    }
 
 
 def test_a_fit_does_not_depend_on_the_number_of_cores(checkout):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -55,13 +54,6 @@ def fit_calibrator(method: str, scores: Floats, y: Ints) -> Calibrator:
         raise InputError(f"Scores of shape {gaps.shape} need one label per row, each a column.")
     widest_gap = -2 * float(gaps.min(where=np.isfinite(gaps), initial=0)) or 1.0
     return Calibrator(widest_gap, _FITS[method](np.maximum(gaps, -widest_gap), y))
-
-
-def calibration_for(classifier: object, method: str) -> Callable[[Floats, Ints], Calibrator]:
-    """How to fit `method` to the classifier's scores. `matrix` is not applied twice."""
-    if method == "matrix" and getattr(classifier, "calibrated", False):
-        method = "none"
-    return partial(fit_calibrator, method)
 
 
 def _gaps(scores: Floats) -> Floats:

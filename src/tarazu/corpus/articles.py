@@ -16,7 +16,10 @@ DEFAULT_SIMILARITY = 0.5
 
 
 def identify_articles(
-    articles: pa.Table, names: np.ndarray, similarity: float = DEFAULT_SIMILARITY
+    articles: pa.Table,
+    names: np.ndarray,
+    similarity: float = DEFAULT_SIMILARITY,
+    keep_wordless: bool = False,
 ) -> tuple[Ints, Labels]:
     """Give each article an id and a duplicate group, and put them in the order of their ids.
 
@@ -26,16 +29,16 @@ def identify_articles(
         articles: A table with text fields.
         names: (n,) each article's label.
         similarity: The Jaccard similarity from which two articles are duplicates.
+        keep_wordless: Whether to keep articles with no word, such as a bare picture.
 
     Returns:
-        Positions in `articles`, and the labels in that order. Articles with no word, such as a bare
-        picture, are left out.
+        Positions in `articles`, and the labels in that order.
     """
     fields = fields_of(articles)
     prose = [articles[name] for name in fields if name != "tags" or len(fields) == 1]
     words, ids, offsets = split_words(pc.binary_join_element_wise(*prose, strings_of(["\n"])[0]))
-    kept = np.flatnonzero(np.diff(offsets))
-    texts = HashedTexts.of(words, ids, np.unique(offsets))
+    kept = np.flatnonzero(np.diff(offsets) | keep_wordless)
+    texts = HashedTexts.of(words, ids, np.append(offsets[kept], offsets[-1]))
     classes, y = np.unique(names[kept], return_inverse=True)
     order, row_ids = order_and_ids(texts.hashes(), y)
     groups = group_texts(texts, similarity)

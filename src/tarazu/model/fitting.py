@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tarazu.arrays import Floats, Ints
 from tarazu.calibration.assurance import TrackRecord
-from tarazu.calibration.calibrators import calibration_for
+from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import assign_folds, cross_fit
 from tarazu.corpus.split import Labels, Rotation, rotations_of
 from tarazu.model.featurizer import Features
@@ -101,12 +102,18 @@ def fit_model(
         rows, scores = training, fit.held_out_scores
 
     y, groups = labels.y[rows], labels.groups[rows]
-    calibrate = calibration_for(recipe.estimator, recipe.calibration)
-    probabilities = cross_fit(calibrate, scores, y, groups, recipe.seed)
+    # A classifier that calibrates itself has had matrix scaling, and a second only adds noise.
+    is_scaled = recipe.calibration == "matrix" and getattr(recipe.estimator, "calibrated", False)
+    method = "none" if is_scaled else recipe.calibration
+    calibrator = fit_calibrator(method, scores, y)
+    if method == "none":
+        probabilities = calibrator.predict_proba(scores)
+    else:
+        probabilities = cross_fit(partial(fit_calibrator, method), scores, y, groups, recipe.seed)
     model = Model(
         featurizer=features.featurizer,
         head=fit.head,
-        calibrator=calibrate(scores, y),
+        calibrator=calibrator,
         classes=labels.classes,
         track_record=TrackRecord.from_held_out(probabilities, y, groups, features.filled[rows]),
         name=recipe.name,

@@ -1,6 +1,6 @@
 """The default model as a scikit-learn classifier over raw articles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from tarazu.arrays import Floats, Ints
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.columns import Names, as_list
-from tarazu.corpus.in_memory import as_articles
+from tarazu.corpus.in_memory import as_articles, refuse_leaks
 from tarazu.errors import InputError
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
@@ -68,13 +68,12 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
 
         A string is a whole article: put its title first, since early words count most.
         """
+        X = list(X) if isinstance(X, Iterator) else X  # it is read twice
         articles = as_articles(X, self.text)
         self.classes_, codes = _encode_labels(y, len(articles))
-        order, labels = identify_articles(articles, codes)
-        if len(labels.classes) < 2:
-            raise InputError("Fewer than two classes have an article with a word in it.")
-        classes = tuple(map(stored_label, self.classes_))
-        labels = replace(labels, y=codes[order], classes=classes)
+        refuse_leaks(X, self.classes_[codes], self.text, self.known_in_advance)
+        order, labels = identify_articles(articles, codes, keep_wordless=True)
+        labels = replace(labels, classes=tuple(map(stored_label, self.classes_)))
 
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
         featurizer = Featurizer(tokenizer, cleaning=Cleaning(joined=True))
@@ -84,9 +83,7 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))
 
         self.model_ = fitted.model
-        # A row with no word was left out, and gets the model's blind guess.
-        self.held_out_probabilities_ = np.repeat(self.model_.predict_proba([""]), len(codes), 0)
-        self.held_out_probabilities_[order] = fitted.probabilities
+        self.held_out_probabilities_ = fitted.probabilities[np.argsort(order)]
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -25,7 +25,7 @@ _TITLES = {
 
 def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts: Any) -> str:
     environment = Environment(
-        loader=PackageLoader("tarazu.report"),
+        loader=PackageLoader("tarazu.report", "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -88,6 +88,10 @@ class Code:
 
     def fingerprint(self, modules: Iterable[str], targets: Iterable[str] = ()) -> str:
         """A hash of `modules`, of the modules of `targets`, and of all that those import."""
+        return _sha256(repr(sorted(self.digests(modules, targets).items())).encode())
+
+    def digests(self, modules: Iterable[str], targets: Iterable[str] = ()) -> dict[str, str]:
+        """The hash of each module that `fingerprint` covers."""
         targets = list(targets)
         packages = {name.partition(".")[0] for name in targets}.difference(_PINNED_TARGETS)
         packages.add("tarazu")
@@ -104,7 +108,7 @@ class Code:
                 if module := self._module(name):
                     digests[name] = module.digest
                     waiting += module.imports
-        return _sha256(repr(sorted(digests.items())).encode())
+        return digests
 
     def _is_own(self, package: str) -> bool:
         """Whether it is code that its user edits, and not an installed library."""

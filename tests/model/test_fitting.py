@@ -1,0 +1,162 @@
+"""One way to make a model, and one article whichever way it arrives."""
+
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from sklearn.naive_bayes import MultinomialNB
+
+import tarazu
+from tarazu.corpus.articles import identify_articles
+from tarazu.corpus.in_memory import as_articles
+from tarazu.corpus.split import split_rows
+from tarazu.evaluation.held_out import predictions_of
+from tarazu.evaluation.metrics import accuracy, log_loss
+from tarazu.model.featurizer import Featurizer
+from tarazu.model.fitting import Recipe, fit_model
+from tarazu.model.forward import try_forward
+from tarazu.model.labelling import Labeller
+from tarazu.stack.classifier import Stack
+from tarazu.text.cleaning import Cleaning, OwnStep, Replace
+from tarazu.text.ngrams import fit_ngrams
+from tarazu.text.tokenizer import default_tokenizer
+
+PROSE = ["title", "rutitr", "subtitle", "body"]
+RECIPES = [Recipe("stack", Stack()), Recipe("bayes", MultinomialNB(alpha=0.1))]
+
+
+@pytest.fixture(scope="module")
+def frame(repository):
+    return tarazu.read_corpus(repository / "data/raw/sample.jsonl")
+
+
+@pytest.fixture(scope="module")
+def model(frame):
+    return tarazu.NewsClassifier().fit(frame, frame["label"])
+
+
+def prepared(frame, recipe, cleaning=None):
+    """The labels in the pipeline's order, and the features that `recipe` reads."""
+    articles = as_articles(frame)
+    order, labels = identify_articles(articles, frame["label"].to_numpy(object))
+    featurizer = Featurizer(default_tokenizer(), cleaning=cleaning or Cleaning(joined=True))
+    tokens = featurizer.features(articles.take(order))
+    if recipe.name == "stack":
+        return labels, lambda _: tokens
+    return labels, lambda rows: tokens.extracted(fit_ngrams(tokens.rows[rows], (1, 1), 1, 1, {})[0])
+
+
+def test_every_route_gives_an_article_the_same_probabilities(model, frame, sample, tmp_path):
+    # Words that would be joined, and markup that would close, across two fields.
+    awkward = [{"title": "دانش", "body": "آموزان تیم"}, {"title": "<!-- بانک", "body": "--> تیم"}]
+    rows = sample[:40] + awkward
+    texts = [*frame["text"][:40], *("\n".join(row.values()) for row in awkward)]
+    expected = model.predict_proba(texts)
+    model.save(tmp_path / "model")
+    for articles in (rows, pd.DataFrame(rows), pd.DataFrame({"text": texts})):
+        np.testing.assert_array_equal(
+            tarazu.load(tmp_path / "model").predict_proba(articles), expected
+        )
+    np.testing.assert_array_equal(model.predict_proba(frame[:40]), expected[:40])
+
+    command = sys.executable, "-m", "tarazu", "predict", "--model", tmp_path / "model"
+    lines = subprocess.check_output(command, input="\n".join(map(json.dumps, rows)), text=True)
+    printed = [json.loads(line)["probability"] for line in lines.splitlines()]
+    np.testing.assert_allclose(printed, expected.max(axis=1), atol=1e-6)
+
+
+def test_neither_the_rows_order_nor_their_form_changes_the_model(model, frame):
+    shuffled = frame.sample(frac=1, random_state=0)
+    other = tarazu.NewsClassifier().fit(iter(shuffled["text"]), shuffled["label"])
+    np.testing.assert_array_equal(other.predict_proba(frame), model.predict_proba(frame))
+    held_out = model.held_out_probabilities_[shuffled.index]
+    np.testing.assert_array_equal(other.held_out_probabilities_, held_out)
+
+
+def test_a_loaded_model_scores_as_the_estimator_does(model, frame, tmp_path):
+    model.save(tmp_path / "model")
+    loaded, titles = tarazu.load(str(tmp_path / "model")), frame["title"].str[:12]
+    assert 0.3 < loaded.score(titles, frame["label"]) == model.score(titles, frame["label"]) < 1
+    with pytest.raises(tarazu.InputError, match="one for each"):
+        loaded.score(titles, ["one"])
+
+
+def test_tags_are_read_only_when_named_and_never_give_the_label_away(model, frame):
+    tagged = frame[PROSE].assign(tags=frame["label"])
+    np.testing.assert_array_equal(model.predict_proba(tagged), model.predict_proba(frame[PROSE]))
+    with pytest.raises(tarazu.InputError, match='"tags" gives the label away'):
+        tarazu.NewsClassifier(text=["body", "tags"]).fit(tagged, frame["label"])
+
+
+def test_no_accuracy_is_promised_without_a_field_that_it_rests_on(frame):
+    tagged = frame[["body"]].assign(tags=frame["label"])
+    estimator = tarazu.NewsClassifier(text=["body", "tags"], known_in_advance="tags")
+    labeller = Labeller(estimator.fit(tagged, frame["label"]).model_, accuracy=0.95)
+    tagged.loc[:9, "tags"] = ""
+    articles = pa.Table.from_pandas(tagged[:20].assign(id="1"))
+    labeller.check_promise(articles)
+    assert [row["review"] for row in labeller.stream([articles], 1)] == [True] * 10 + [False] * 10
+    for untagged in (articles[:10], articles.drop_columns("tags")):
+        with pytest.raises(tarazu.InputError, match="have no tags"):
+            labeller.check_promise(untagged)
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.name)
+def test_shuffled_labels_score_at_chance(frame, recipe):
+    shuffled = frame.assign(label=np.random.default_rng(0).permutation(frame["label"]))
+    labels, featurize = prepared(shuffled, recipe)
+    split = split_rows(labels, 0, 0.2, 0.2, "auto")
+    fitted = fit_model(recipe, featurize, split, split.training, split.rotations)
+    y, chance = split.y[fitted.rows], np.bincount(split.y).max() / len(split.y)
+    assert len(y) > 310
+    assert accuracy(y, fitted.probabilities) < chance + 0.05
+    assert log_loss(y, fitted.probabilities) > np.log(7) - 0.05
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.name)
+def test_test_labels_reach_nothing(frame, recipe):
+    labels, featurize = prepared(frame, recipe)
+    split = split_rows(labels, 0, 0.2, 0.2, "auto")
+    test = split.rows("test")
+    altered = replace(split, y=np.where(split.learns, split.y, 0))
+    one, other = (
+        fit_model(recipe, featurize, s, s.training, s.rotations) for s in (split, altered)
+    )
+    np.testing.assert_array_equal(one.probabilities, other.probabilities)
+    np.testing.assert_array_equal(one.predict_proba(test), other.predict_proba(test))
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.name)
+@pytest.mark.parametrize("drifts", [False, True])
+def test_later_articles_show_a_drift_that_a_random_split_hides(frame, recipe, drifts):
+    labels, featurize = prepared(frame, recipe)
+    dates = np.random.default_rng(0).permutation(len(labels.y))
+    if drifts:  # one section opens late, and another closes early
+        dates += 1000 * (labels.y == 0) - 1000 * (labels.y == 1)
+    split = split_rows(replace(labels, dates=dates), 0, 0.2, 0.2, "auto")
+    member, rows = fit_model(recipe, featurize, split, split.training), split.rows("test")
+    test = predictions_of(split, rows, member.predict_proba(rows), "test")
+    forward = try_forward(recipe, featurize, split, test)
+    assert forward.facts["clearly_worse"] == drifts
+    assert list(forward.facts["new_classes"]) == [labels.classes[0]] * drifts
+    assert list(forward.facts["vanished_classes"]) == [labels.classes[1]] * drifts
+    assert log_loss(forward.run.y, forward.run.probabilities) < 12
+    assert try_forward(recipe, featurize, labels, test) is None
+
+
+def test_a_model_file_holds_a_pattern_and_asks_for_a_function(frame, tmp_path):
+    def no_football(text):
+        return text.replace("فوتبال", "")
+
+    steps = Replace("تیم", "بانک"), OwnStep("mine.no_football", "", no_football)
+    labels, featurize = prepared(frame[:100], RECIPES[0], Cleaning(steps=steps, joined=True))
+    fit_model(RECIPES[0], featurize, labels, np.arange(100)).model.save(tmp_path / "model")
+    with pytest.raises(tarazu.InputError, match=r"mine\.no_football"):
+        tarazu.load(tmp_path / "model").predict(["تیم"])
+    model = tarazu.load(tmp_path / "model", cleaning=[no_football])
+    np.testing.assert_array_equal(*model.predict_proba(["تیم فوتبال", "بانک"]))

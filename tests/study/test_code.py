@@ -1,0 +1,110 @@
+"""A stage's fingerprint follows the code that it imports, and nothing else."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tarazu.parts import CLASSES
+from tarazu.study.code import Code, fingerprints, targets_in
+from tarazu.study.launch import module_of
+from tarazu.study.params import parse_yaml, read_params
+
+OWN = {
+    "mine/__init__.py": "",
+    "mine/model.py": "def make():\n    from .weights import scale\n    return scale\n",
+    "mine/weights.py": "from pathlib import Path\nscale = Path(__file__).with_name('words.txt')\n",
+    "mine/words.txt": "one\n",
+    "mine/stage.py": "import importlib\nimportlib.import_module('helper')\ndef run(params): ...\n",
+    "mine/notebook.py": "import tarazu\ndef run(params): ...\n",
+    "mine/unused.py": "X = 1\n",
+    "helper.py": "X = 1\n",
+}
+
+
+@pytest.fixture(scope="module")
+def folder(repository, tmp_path_factory):
+    path = tmp_path_factory.mktemp("study")
+    shutil.copytree(repository / "src", path / "src", ignore=shutil.ignore_patterns("*.pyc"))
+    shutil.copy(repository / "params.yaml", path)
+    for name, text in OWN.items():
+        (path / "src" / name).parent.mkdir(exist_ok=True)
+        (path / "src" / name).write_text(text)
+    return path
+
+
+@pytest.fixture
+def stale_after(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    params = read_params()
+    params["classifiers"]["mine"] = {"_target_": "mine.model.make"}
+
+    def edit(name, change):
+        file, before = Path("src", name), fingerprints(params)
+        source = file.read_bytes()
+        file.write_bytes(change(source))
+        after = fingerprints(params)
+        file.write_bytes(source)
+        return {stage for stage in before if before[stage] != after[stage]}
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("name", "stages"),
+    [
+        ("mine/weights.py", {"classify@mine"}),
+        ("mine/words.txt", {"classify@mine"}),
+        ("helper.py", {"mine.stage"}),
+        ("mine/unused.py", set()),
+        ("tarazu/classifiers/logistic.py", {"classify@own_logistic"}),
+        ("tarazu/stack/ridge.py", {"classify@stack", "mine.notebook"}),
+        ("tarazu/report/templates/style.css", {"report_page"}),
+        ("tarazu/cli/rank.py", set()),
+    ],
+)
+def test_an_edit_reaches_the_stages_that_use_it(stale_after, name, stages):
+    assert stale_after(name, lambda source: source + b"\nEDITED = 1\n") == stages
+
+
+def test_the_decision_function_reaches_the_one_classifier_that_it_scores(stale_after):
+    stale = stale_after("tarazu/svm/kernels.py", lambda source: source + b"\nEDITED = 1\n")
+    assert {stage for stage in stale if "@" in stage} == {"classify@linear_svc"}
+
+
+def test_comments_docstrings_and_line_ends_reach_nothing(stale_after):
+    def reword(source):
+        return b"# A remark.\n" + source.replace(b"users", b"people").replace(b"\n", b"\r\n")
+
+    assert stale_after("tarazu/errors.py", reword) == set()
+
+
+TRACE = """
+import runpy, sys
+sys.path.insert(0, "src")
+runpy.run_path("src/run.py")
+print(*(name for name in sys.modules if name.startswith("tarazu.")))
+"""
+LAUNCHER = {"tarazu.study.launch", "tarazu.parallel", "tarazu.installed"}
+LOADED = {f"tarazu.{name}".rpartition(".")[0] for name in CLASSES.values()}
+
+
+@pytest.mark.pipeline
+def test_each_stage_runs_on_its_listed_params_and_imports_what_is_hashed(study, monkeypatch):
+    monkeypatch.chdir(study.path)
+    params = parse_yaml(Path("params.yaml").read_bytes(), "params.yaml")
+    lock = parse_yaml(Path("dvc.lock").read_bytes(), "dvc.lock")["stages"]
+    for stage in sorted(lock.keys() - {"config"}):
+        visible = {"compute": params["compute"]}
+        for key, value in lock[stage].get("params", {}).get("params.yaml", {}).items():
+            group, _, inner = key.partition(".")
+            visible[group] = visible.get(group, {}) | {inner: value} if inner else value
+        targets = targets_in(visible) if "@" in stage else []
+        if stage == "select":  # the winner's settings and code reach it in data/interim/winner
+            visible["classifiers"], targets = params["classifiers"], targets_in(params)
+        Path("params.yaml").write_text(json.dumps(visible))
+        imported = study.run("python", "-c", TRACE, *stage.split("@")).stdout.split()
+        hashed = Code().digests([module_of(stage.partition("@")[0])], targets)
+        assert set(imported) - hashed.keys() <= LAUNCHER | LOADED, stage
+    assert study.git("diff", "--name-only") == "params.yaml"
