@@ -118,6 +118,8 @@ def test_a_models_columns_are_read_as_in_training_where_a_row_has_them():
         "body": ["k", "", "b"],
         "tags": ["a\nb", "", ""],
     }
+    rows = [{"link": "/a", "body": STORY}]
+    assert as_articles(rows, usual=["link", "kh"])["body"].to_pylist() == [f"/a\n{STORY}"]
     assert as_articles([{"body": "b", "tag": "a"}], usual=["tags"]).to_pylist() == [
         {"body": "b", "tags": "a"}
     ]

@@ -54,7 +54,7 @@ def test_each_item_is_an_article(save, kind, name, encoding):
     corpus = read_articles(path := save(feed(kind), name, encoding))
     rows = corpus.rows.select(["title", "body", "label"]).to_pylist()
     assert [tuple(row.values()) for row in rows] == ARTICLES
-    attachment = {"row": "3", "reason": "not a post (attachment)"}
+    attachment = {"row": "3", "reason": "not a post"}
     assert corpus.skipped == [attachment] * (kind == "wordpress")
     assert sum(map(len, stream_articles(io.BytesIO(path.read_bytes())))) == 2
 

@@ -196,7 +196,7 @@ def test_sheets_may_differ_in_a_column_and_those_of_another_table_are_named(tmp_
     assert [entry["row"] for entry in corpus.skipped] == ["sheet totals"]
     assert sum(map(len, stream_articles(path, tell=told.append))) == len(ROWS)
     assert told[0] == 'Reading "title", "body".'
-    assert told[1] == 'Left out (not the columns of sheet second): "sheet totals".'
+    assert told[1] == 'Left out (not the columns of the sheet that is read): "sheet totals".'
 
 
 @pytest.mark.parametrize(

@@ -21,12 +21,14 @@ def init(
             help="A text column that gives the label away, and that new articles will have too."
         ),
     ] = None,
+    date: Annotated[str | None, Option(help="The date column, or false to read none.")] = None,
 ) -> None:
     """Make a complete study: a git and DVC repository, ready for `dvc repro`."""
     from tarazu.study.init import FIRST_COMMIT, create_study
 
     columns = {"text": text or None, "label": label, "label_level": label_level}
     columns["known_in_advance"] = known_in_advance or None
+    columns["date"] = False if date == "false" else date
     if not corpus and (given := [key for key, value in columns.items() if value is not None]):
         raise InputError(f"--{given[0].replace('_', '-')} describes a corpus: add --corpus FILE.")
     committed = create_study(folder, corpus, columns)

@@ -5,14 +5,21 @@ from collections.abc import Iterable, Mapping
 
 from tarazu.corpus.records import listing
 
+_MOST_LINES = 12  # each dropped class is a reason of its own
+
 
 def account_of(rows: int, columns: Mapping[str, str], skipped: Iterable[dict[str, str]]) -> str:
+    """How many articles were read and from which columns, then what was left out."""
     chosen = "; ".join(f"{role} from {listing([name])}" for role, name in columns.items())
     return f"Read {rows:,} articles: {chosen}.\n{left_out(skipped)}".strip()
 
 
 def left_out(skipped: Iterable[dict[str, str]]) -> str:
+    """A line for each reason in `skipped`, with some of its rows."""
     places = defaultdict(list)
     for entry in skipped:
         places[entry["reason"]].append(entry["row"])
-    return "\n".join(f"Left out ({why}): {listing(rows, most=3)}." for why, rows in places.items())
+    lines = [f"Left out ({why}): {listing(rows, most=3)}." for why, rows in places.items()]
+    if rest := sum(map(len, list(places.values())[_MOST_LINES:])):
+        lines[_MOST_LINES:] = [f"Left out for other reasons: {rest:,} more."]
+    return "\n".join(lines)

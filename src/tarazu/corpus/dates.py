@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.corpus.records import Cells, cell_text, listing
-from tarazu.corpus.tags import unwritten
+from tarazu.corpus.tags import parse_literal
 from tarazu.errors import InputError
 
 _JALALI_YEARS, _GREGORIAN_YEARS = range(1250, 1500), range(1800, 2200)
@@ -83,7 +83,7 @@ def timestamps(moments: Sequence[datetime | None]) -> pa.Array:
 
 
 def _text(cell: Any) -> str:
-    cell = unwritten(cell)
+    cell = parse_literal(cell)
     while isinstance(cell, dict) and len(cell) == 1:  # MongoDB's {"$date": ...}
         (cell,) = cell.values()
     return cell_text(cell)[:_LONGEST]

@@ -54,10 +54,10 @@ def feed_records(file: TextFile) -> Iterator[Records]:
     rows, unread = [], []
     for number, entry in enumerate(entries, 1):
         texts = {_name(child): text for child in reversed(entry) if (text := _text(child))}
-        if (kind := _kind(entry, texts)) in ("post", "news", "article"):
+        if _kind(entry, texts) in ("post", "news", "article"):
             rows.append((str(number), _row(entry, texts)))
         else:
-            unread.append((str(number), f"not a post ({kind})"))
+            unread.append((str(number), "not a post"))
     names = [n for n in (*_ELEMENTS, "category", "tags") if any(row[n] for _, row in rows)]
     batches = in_batches(rows, lambda row: len(row[1]["body"]))
     return with_unread((dict_records(file.source, batch, names) for batch in batches), unread)

@@ -91,33 +91,34 @@ class FieldReader:
         if "text" in cells:
             cells["text"] = _without_fields(records, False)
         trained = set(texts)
-        # A row that has the model's main column is read as in training, and any other in full.
-        main = [name for name in usual if role_of(name) == "body"]
-        main = main or [name for name in usual if role_of(name) != "tags"]
+        bodies = [name for name in usual if role_of(name) == "body"]
+        main = bodies or [name for name in usual if role_of(name) != "tags"]
         every = {*FIELDS} - {"tags"} | trained
         if not main or not self.sources:
             for field, names in _by_role(cells, self._label).items():
                 if field in every and field not in self.sources:
                     self._note(field, names[0])
         for at, values in enumerate(zip(*cells.values(), strict=True)):
-            in_full = all(usual[name][at] is None for name in main)
+            # A row that has the model's main columns is read as in training, and any other in full.
+            in_full = (any if bodies else all)(usual[name][at] is None for name in main)
             row = {name: cell for name, cell in zip(cells, values, strict=True) if _is_filled(cell)}
             inner = dict(inner_cells(row.items()))
             sources, others = _choose(tuple(row), tuple(inner), self._label)
             row |= inner
             for field, names in sources.items():
-                if field not in texts and in_full and field in every:
+                if field not in (every if in_full else trained):
+                    continue
+                if field not in texts:
                     texts[field] = [""] * len(records.rows)
-                if field in (every if in_full else trained) and not texts[field][at]:
-                    texts[field][at] = self._field_text(field, names, row)
+                if not (text := texts[field][at]) or (in_full and field == "body"):
+                    texts[field][at] = self._add_columns(text, field, names, row)
             if in_full and others:
                 article = {field: column_texts[at] for field, column_texts in texts.items()}
                 unread = (name for name in others if not any(holds(u, name) for u in usual))
                 self._refuse_prose({name: row[name] for name in unread}, article, records, at)
 
-    def _field_text(self, field: str, names: list[str], row: Mapping[str, Any]) -> str:
-        """The first column's text, and that of each later one which is no copy of it."""
-        text = ""
+    def _add_columns(self, text: str, field: str, names: list[str], row: Mapping[str, Any]) -> str:
+        """`text`, and then that of each column which is no copy of what comes before it."""
         for name in names:
             more = text_of(row[name], field)
             if last_key(name) in HTML_NAMES:

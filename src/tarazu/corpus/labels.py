@@ -9,7 +9,7 @@ from typing import Any
 
 from tarazu.corpus.names import SUBSETS, name_key
 from tarazu.corpus.records import cell_text, listing
-from tarazu.corpus.tags import name_in, unwritten
+from tarazu.corpus.tags import name_in, parse_literal
 from tarazu.errors import InputError
 from tarazu.text.clean import fold_spelling
 
@@ -35,7 +35,7 @@ type Paths = dict[Label, tuple[str, ...]]  # each distinct label's levels
 
 def typed_label(cell: Any) -> Label:
     """A cell's label. A list is a path, and an object stands for its name."""
-    cell = unwritten(cell)
+    cell = parse_literal(cell)
     if isinstance(cell, dict) and (name := name_in(cell)) is not None:
         cell = name
     if not isinstance(cell, list | dict):

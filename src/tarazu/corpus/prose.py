@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from tarazu.corpus.tags import unwritten
+from tarazu.corpus.tags import parse_literal
 from tarazu.text.markup import strip_markup
 
 _WORD = re.compile(r"(?<!\S)\W?[^\W\d_]{2}[^\s/=]*(?!\S)")  # no number, address or attribute
@@ -24,7 +24,7 @@ def adds_prose(cell: Any, article: str | Iterable[str], fewest: int) -> bool:
     if isinstance(cell, str):
         if len(cell) < 3 * fewest - 1 or len(cell.split(maxsplit=fewest)) < fewest:
             return False
-        cell = unwritten(cell)
+        cell = parse_literal(cell)
     if isinstance(cell, dict | list | tuple):
         items = cell.values() if isinstance(cell, dict) else cell
         return any(adds_prose(item, article, fewest) for item in items)

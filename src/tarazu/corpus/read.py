@@ -132,7 +132,7 @@ def read_articles(
     if (
         spare_tags
         and not named
-        and (tags := ranked(FIELD_NAMES["tags"], set(columns.names) - {label}))
+        and (tags := ranked(FIELD_NAMES["tags"], (n for n in columns.names if n != label)))
     ):
         texts["tags"] = [text_of(cell, "tags") for cell in columns.cells(tags[0])]
     cells = {"row": columns.rows, "label": labels, **texts}

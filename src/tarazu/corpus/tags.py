@@ -19,13 +19,13 @@ _LONGEST_LITERAL = 20_000
 def tags_text(cell: Any) -> str:
     """The distinct tags, one to a line. A tag and its address's spelling of it count once."""
     distinct: dict[str, str] = {}
-    for tag in _tags(unwritten(cell)):
+    for tag in _tags(parse_literal(cell)):
         distinct.setdefault(_WORD_GAP.sub(" ", tag).strip(), " ".join(tag.split()))
     distinct.pop("", None)
     return "\n".join(distinct.values())
 
 
-def unwritten(cell: Any) -> Any:
+def parse_literal(cell: Any) -> Any:
     """The list or object that a CSV cell spells out in JSON or Python, or else the cell."""
     if not isinstance(cell, str) or cell[:1] + cell[-1:] not in ("[]", "{}"):
         return cell

@@ -33,7 +33,7 @@ def workbook_records(file: IO[bytes], source: str, expected: frozenset[str]) -> 
 
     chosen = list(filter(continues, sheets))
     unread = [
-        (f"sheet {name}", f"not the columns of sheet {best}")
+        (f"sheet {name}", "not the columns of the sheet that is read")
         for name in sheets
         if columns[name] and name not in chosen
     ]
