@@ -46,6 +46,7 @@ EXTRAS = {
     "vectors": ("gensim",),
     "networks": ("gensim", "torch"),
     "encoder": ("sentence_transformers",),
+    "tune": ("optuna", "filelock"),
     "dask": ("distributed",),
 }
 

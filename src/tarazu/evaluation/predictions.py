@@ -182,6 +182,12 @@ class Predictions:
         )
 
 
+def as_stored(probabilities: Floats) -> Floats:
+    """`probabilities` (n, K) as they are read back from a file that keeps every class."""
+    values = _rounded(probabilities)
+    return values / values.sum(axis=1, keepdims=True)
+
+
 def _class_names(classes: tuple[str, ...], layout: Layout) -> tuple[str, ...]:
     return tuple(map(str, range(len(classes)))) if layout.packed else classes
 

@@ -50,7 +50,7 @@ def rerun_pipeline(pipeline: Pipeline) -> Rerun:
     with tempfile.TemporaryDirectory(prefix="tarazu-") as scratch:
         # At the same depth, so that a path which starts with ../ stays inside the scratch folder.
         copy = Path(scratch, *root.parts[1:])
-        _copy(root, copy, inputs)
+        copy_files(root, copy, [*files_for_git(root), *inputs])
         _reproduce(copy, targets if skipped else [], names)
         return Rerun(list(_moved(Workspace(root), Workspace(copy))), names, skipped)
 
@@ -85,10 +85,16 @@ def _touches(path: Path, others: list[Path]) -> bool:
     return any(path.is_relative_to(other) or other.is_relative_to(path) for other in others)
 
 
-def _copy(root: Path, copy: Path, inputs: list[Path]) -> None:
-    """Copy what git would commit, and the raw data that it ignores."""
-    listing = git_names(root, "ls-files", "--cached", "--others", "--exclude-standard")
-    for name in [*map(Path, listing), *(path for path in inputs if not path.is_absolute())]:
+def files_for_git(root: Path) -> list[Path]:
+    """What `git add --all` would leave git holding, below `root` and relative to it."""
+    return list(
+        map(Path, git_names(root, "ls-files", "--cached", "--others", "--exclude-standard"))
+    )
+
+
+def copy_files(root: Path, copy: Path, names: list[Path]) -> None:
+    """Give `copy` those files and folders of `root` that it lacks. Absolute paths need none."""
+    for name in (name for name in names if not name.is_absolute()):
         source, target = root / name, Path(os.path.normpath(copy / name))
         if source.is_dir():
             shutil.copytree(source, target, dirs_exist_ok=True, copy_function=_copy_file)

@@ -5,6 +5,8 @@ from typing import Any
 
 from tarazu import storage
 from tarazu.arrays import Ints
+from tarazu.corpus.split import Split
+from tarazu.errors import InputError
 from tarazu.model.featurizer import Features
 from tarazu.model.fitting import Featurize, Recipe
 from tarazu.study import paths
@@ -24,6 +26,17 @@ def recipe_of(params: Params, name: str) -> Recipe:
         source=f"articles of {paths.corpus_name(params['corpus']['path'])}",
         text_columns=(text,) if isinstance(text, str) else tuple(text),
     )
+
+
+def check_size(params: Params, name: str, split: Split) -> None:
+    """Refuse more training rows than the classifier's `_max_rows_`."""
+    key = f"classifiers.{name}"
+    rows, limit = len(split.rotations[0].training), params["classifiers"][name].get("_max_rows_")
+    if limit and rows > limit:
+        raise InputError(
+            f"{key}: {rows:,} training rows are over its limit of {limit:,}, past which it is very"
+            f" slow. Use sweep=large, or raise {key}._max_rows_."
+        )
 
 
 def input_of(params: Params, name: str) -> str:

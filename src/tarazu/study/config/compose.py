@@ -37,7 +37,7 @@ def extend_hydra(study: Path) -> None:
         try:
             with chdir(study):
                 check_version(version)
-                settings = _settings(_root_)
+                settings = settings_from(_root_)
                 refuse_files_bound_for_git(settings, staged_too=True)
                 edits.admit_experiment(read_params(), compose_conf(), settings)
         except InputError as error:
@@ -59,13 +59,13 @@ def extend_hydra(study: Path) -> None:
 
 def compose_conf(*overrides: str) -> Params:
     """The settings that the current folder's conf/ gives, under Hydra's `overrides`."""
-    return _settings(_compose(overrides))
+    return settings_from(compose_config(overrides))
 
 
 def params_text(settings: Params) -> str:
     """`settings` as the very text that `dvc exp run` would write to params.yaml."""
     params = params_of(settings)
-    in_order = {key: params[key] for key in _compose(()) if key in params}
+    in_order = {key: params[key] for key in compose_config(()) if key in params}
     return OmegaConf.to_yaml(in_order | params)
 
 
@@ -80,7 +80,8 @@ def reset_params() -> None:
     write_params(compose_conf())
 
 
-def _compose(overrides: tuple[str, ...]) -> DictConfig:
+def compose_config(overrides: tuple[str, ...]) -> DictConfig:
+    """conf/ under `overrides`, with each `${...}` still to be resolved."""
     extend_hydra(Path.cwd())
     try:
         with hydra.initialize_config_dir(str(paths.CONF.resolve()), version_base=None):
@@ -96,7 +97,8 @@ def _compose(overrides: tuple[str, ...]) -> DictConfig:
     return config
 
 
-def _settings(config: DictConfig) -> Params:
+def settings_from(config: DictConfig) -> Params:
+    """What a composed `config` resolves to."""
     keys = [str(key) for key in config if key != VERSION_KEY]
     try:
         values = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)

@@ -7,25 +7,20 @@ import numpy as np
 from tarazu import storage
 from tarazu.calibration.softmax import softmax
 from tarazu.corpus.split import Split
-from tarazu.errors import InputError, naming
+from tarazu.errors import naming
 from tarazu.evaluation.curves import reliability
 from tarazu.evaluation.held_out import held_out_predictions
 from tarazu.evaluation.metrics import MULTICLASS_METRICS, summary
 from tarazu.files import write_json
 from tarazu.model.fitting import Fitted, fit_model
 from tarazu.study import paths
-from tarazu.study.members import cached_features, input_of, recipe_of
+from tarazu.study.members import cached_features, check_size, input_of, recipe_of
 from tarazu.study.params import Params
 
 
 def run(params: Params, name: str) -> None:
     key, split = f"classifiers.{name}", storage.load(paths.NEWS_SPLIT, Split)
-    rows, limit = len(split.rotations[0].training), params["classifiers"][name].get("_max_rows_")
-    if limit and rows > limit:
-        raise InputError(
-            f"{key}: {rows:,} training rows are over its limit of {limit:,}, past which it is very"
-            f" slow. Use sweep=large, or raise {key}._max_rows_."
-        )
+    check_size(params, name, split)
     recipe, featurize = recipe_of(params, name), cached_features(input_of(params, name))
     with naming(key):
         member = fit_model(recipe, featurize, split, split.training, split.rotations)
