@@ -10,11 +10,16 @@ from tarazu.errors import InputError
 @pytest.mark.parametrize("form", ["__label__{0} {1}", "{1} __label__{0}", "__label__{0} , {1}"])
 @pytest.mark.parametrize("name", ["a.txt", "a.train"])
 def test_fasttext_lines_are_articles(tmp_path, form, name):
-    rows = [("ورزشی", "تیم شهر, برد"), ("art", "a film")]
+    rows = [("ورزشی", "تیم شهر, برد"), ("art,film", "a film")]
     (path := tmp_path / name).write_text("\n\n".join(form.format(*r) for r in rows), "utf-8")
     table = read_articles(path).rows
     assert list(zip(*table.select(["label", "body"]).to_pydict().values(), strict=True)) == rows
     assert next(stream_articles(path))["body"] == table["body"]
+
+
+def test_fasttext_lines_under_a_title_are_not_one_article(tmp_path):
+    (path := tmp_path / "a.txt").write_text("Today\n__label__a one\n__label__b two\n")
+    assert next(stream_articles(path))["body"].to_pylist() == ["Today", "one", "two"]
 
 
 @pytest.mark.parametrize("zero_based", [False, True])

@@ -12,7 +12,7 @@ from tarazu.errors import InputError
 
 SAMPLE_BYTES = 1 << 18
 
-_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1256"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256"]
 # A byte order mark, or the high byte of a Latin or Persian letter.
 _MAYBE_UTF16 = re.compile(rb"^\xff\xfe|^\xfe\xff|[\x00\x06]")
 # A Persian letter is two bytes in UTF-8. Read in a code page, it becomes two characters.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 from tarazu.corpus.decoding import SAMPLE_BYTES, TextFile, opened, read_document
@@ -98,8 +99,8 @@ def _readable(parts: Parts) -> Parts:
 
 def _is_table(path: Path, expected: frozenset[str]) -> bool:
     with opened(path) as file:
-        head = io.BufferedReader(io.BytesIO(file.read(SAMPLE_BYTES)), SAMPLE_BYTES)
-    with TextFile(head, str(path)) as text:
+        head: Any = io.BytesIO(file.read(SAMPLE_BYTES))
+    with TextFile(io.BufferedReader(head, SAMPLE_BYTES), str(path)) as text:
         if marked_reader(text.sample, text.source, path.suffix.lower(), expected):
             return True
         dialect = sniff(text.sample, expected)

@@ -100,7 +100,7 @@ def marked_reader(sample: str, source: str, suffix: str, expected: frozenset[str
     _refuse_markup(sample, source, suffix, expected)
     if suffix in (".json", *_JSON_LINES) or (suffix not in _DELIMITED and looks_like_json(sample)):
         return partial(json_records, expected=expected, by_line=suffix in _JSON_LINES)
-    if looks_like_fasttext(sample):
+    if suffix != ".csv" and looks_like_fasttext(sample):
         return fasttext_records
     if suffix in _LIBSVM or looks_like_libsvm(sample):
         return libsvm_records
@@ -119,7 +119,7 @@ def _refuse_markup(sample: str, source: str, suffix: str, expected: frozenset[st
             " and save it as .xlsx."
         )
     html = suffix in (".html", ".htm") or _HTML_ROOT.fullmatch(root)
-    if suffix in (".xml", *_FEEDS) or (tagged and not html):
+    if (suffix in (".xml", *_FEEDS) and sample.strip()) or (tagged and not html):
         raise _not_read(source, "XML that is no RSS, Atom or WordPress export is")
     headings = _HEADING.findall(sample) if tagged and "<article" not in sample else []
     if count_expected(headings, expected) > 1:

@@ -12,8 +12,7 @@ from tarazu.errors import InputError
 
 MAX_FEATURES = 100_000
 
-_LABEL = re.compile(r"(?<![^\s,])__label__([^\s,]+)(?:\s*,)?")
-_FASTTEXT_LINE = re.compile(r"\s*(?:__label__|[^\n]* __label__[^\s,]+ *(?:\n|\Z))")
+_LABEL = re.compile(r"(?<!\S)__label__(\S+?),?(?!\S)(?:\s+,)?")
 _NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
 _LIBSVM_LINE = re.compile(
     rf"({_NUMBER})(?:\s+qid:\d+)?((?:\s+\d{{1,18}}:(?:{_NUMBER}|nan))*+)", re.ASCII
@@ -21,8 +20,13 @@ _LIBSVM_LINE = re.compile(
 
 
 def looks_like_fasttext(sample: str) -> bool:
-    """Whether the first line of `sample` starts or ends with a `__label__` word."""
-    return "__label__" in sample and bool(_FASTTEXT_LINE.match(sample.lstrip()))
+    """Whether the first line of `sample` has a `__label__` word, or most that follow a title do."""
+    if "__label__" not in sample:
+        return False
+    lines = [line for line in sample.split("\n", 40)[:40] if line.strip()]
+    labelled = [bool(_LABEL.search(line)) for line in lines]
+    has_header = "\t" in lines[0] and not labelled[0]
+    return labelled[0] or (2 * sum(labelled) > len(lines) and not has_header)
 
 
 def fasttext_records(file: TextFile) -> Iterator[Records]:
