@@ -32,7 +32,7 @@ _OPENING_CHARACTERS = 120
 def opened(path: Location) -> Iterator[io.BufferedReader]:
     """Open `path` for its bytes, or raise an InputError that says why it cannot be."""
     try:
-        file = io.BufferedReader(io.FileIO(path))
+        file: io.BufferedReader = io.BufferedReader(io.FileIO(path))
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file or folder.") from error
     except OSError as error:
