@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tarazu.corpus.numbers import parse_number
-from tarazu.corpus.numeric import read_numeric_table
+from tarazu.corpus.numeric import read_numeric_table, stream_rows
+from tarazu.corpus.table import Column
 from tarazu.errors import InputError
 
 X = [[1.5, 1234.0], [-2.0, 7.0]]
@@ -182,3 +183,18 @@ def test_the_label_and_all_that_is_left_out_are_named(tmp_path):
     read_numeric_table(tmp_path / "a.xlsx", tell=told.append)
     for expected in ('The label is "target"', 'ids or notes: "id"', "Left out sheet key"):
         assert expected in " ".join(told)
+
+
+def test_new_libsvm_rows_may_omit_a_models_last_features(tmp_path):
+    (tmp_path / "a.libsvm").write_text("+1 1:0.5\n-1 2:3\n")
+    columns = [Column(f"feature {index}") for index in (1, 2, 3)]
+    (rows,) = stream_rows(tmp_path / "a.libsvm", columns, print)
+    assert rows.values.tolist() == [[0.5, 0, 0], [0, 3, 0]]
+
+
+@pytest.mark.parametrize(("other", "expected"), [("7", 1200), ("0.5", 1.2)])
+def test_new_rows_take_the_trainings_decimal_mark_unless_they_show_one(tmp_path, other, expected):
+    (tmp_path / "a.csv").write_text(f"a;b\n1.200;{other}\n")
+    columns = [Column(name, decimal=",") for name in "ab"]
+    (rows,) = stream_rows(tmp_path / "a.csv", columns, print)
+    assert rows.values[0, 0] == expected

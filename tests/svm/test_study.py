@@ -1,6 +1,10 @@
 """`table=file` through the real pipeline."""
 
+import numpy as np
 import pytest
+
+import tarazu
+from tarazu.evaluation.predictions import Predictions
 
 
 @pytest.fixture
@@ -12,13 +16,17 @@ def table_study(checkout, patients):
     return checkout
 
 
-def test_a_multiclass_table_is_reported_and_compared(table_study):
+def test_a_multiclass_table_is_reported_and_compared(table_study, patients):
     study = table_study
     metrics = study.json("reports/svm/metrics.json")
     assert list(metrics["searched"]) == ["C", "gamma"]
     assert metrics["decision_max_abs_error"] < 1e-8
     assert metrics["test"]["accuracy"] > 0.75
     assert metrics["test"]["auc"] > 0.9
+    # The report's test figures are those of the model file.
+    rows = Predictions.read(study.path / "reports/svm/predictions.csv").on("test")
+    saved = tarazu.load(study.path / "data/models/svm.tarazu").predict_proba(patients)
+    assert np.abs(rows.probabilities[:, None] - saved).max(axis=2).min(axis=1).max() < 1e-5
     study.commit("Study the table")
 
     study.run("dvc", "exp", "run", "report_svm", "--name", "blunt", "-S", "svc.gamma=1000")

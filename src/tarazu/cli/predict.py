@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 from typer import Argument, Option
 
@@ -26,7 +26,7 @@ NOT_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".tsv")
 
 
 def predict(
-    file: Annotated[Path, Argument(help="Articles, or - for standard input.")] = Path("-"),
+    file: Annotated[Path, Argument(help="Articles or rows, or - for standard input.")] = Path("-"),
     model: Annotated[Path | None, Option(help="A model file. By default, the winner.")] = None,
     text: Annotated[list[str] | None, Option(help="A text column. Repeat it for several.")] = None,
     top: Annotated[int, Option(min=0, help="List this many of the likeliest classes.")] = 0,
@@ -38,10 +38,11 @@ def predict(
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
     scheduler: Annotated[str | None, Option(help="The address of a dask scheduler.")] = None,
 ) -> None:
-    """Label articles: one result for each input row, in order."""
+    """Label articles, or a table's rows with the svm study's model: one result for each, in order."""
+    from tarazu.corpus.numeric import stream_rows
     from tarazu.corpus.read import stream_articles
-    from tarazu.model.labelling import WORDS_EXPLAINED, Labeller
-    from tarazu.model.model import load
+    from tarazu.model.labelling import WORDS_EXPLAINED, ArticleLabeller, RowLabeller
+    from tarazu.model.model import Model, load
     from tarazu.parallel import computing_on, progress
 
     from_stdin, model = file == Path("-"), model or _winner()
@@ -57,15 +58,24 @@ def predict(
                 f"{output or 'Standard output'}: writing there would change {name}. Choose another"
                 " name."
             )
-    trained = _with_own_steps(load(model))
+    trained = load(model)
     if accuracy is not None:
         trained.track_record.threshold(accuracy)  # refuses it before anything is read
-    labeller = Labeller(trained, top, WORDS_EXPLAINED * explain, accuracy)
+    rows = sys.stdin.buffer if from_stdin else file
+    labeller: Labeller[Any, Any]
+    batches: Iterator[Any]
+    if isinstance(trained, Model):
+        trained = _with_own_steps(trained)
+        labeller = ArticleLabeller(trained, top, WORDS_EXPLAINED * explain, accuracy)
+        batches = stream_articles(rows, text, trained.usual_columns, _tell)
+    elif text or explain:
+        raise InputError(f"{model}: this model reads a table, so leave out --text and --explain.")
+    else:
+        labeller = RowLabeller(trained, top, accuracy=accuracy)
+        batches = stream_rows(rows, trained.preprocessor.columns, _tell)
     _tell(f"Labelling with {trained.name}, trained on {trained.trained_on}.")
 
     as_csv = csv or (output is not None and output.suffix.lower() == ".csv")
-    articles = sys.stdin.buffer if from_stdin else file
-    batches = stream_articles(articles, text, trained.usual_columns, _tell)
     if (first := next(batches, None)) is None:
         _tell("There are no rows below the header, so nothing to label.")
     else:
@@ -116,7 +126,7 @@ def _opened(output: Path | None) -> Iterator[TextIO]:
             yield out
 
 
-def _write_csv(out: TextIO, labeller: "Labeller", results: Iterable["Result"]) -> None:
+def _write_csv(out: TextIO, labeller: "Labeller[Any, Any]", results: Iterable["Result"]) -> None:
     from tarazu.model.labelling import flatten
 
     columns = labeller.columns()

@@ -32,7 +32,9 @@ def read_cells(
         if not known.categories:
             point, comma = _readings(cells)
             usable = np.fmin(np.abs(point), np.abs(comma)) <= LARGEST_NUMBER
-            strays = [row for row in np.flatnonzero(~usable) if not _is_missing(cells[row])]
+            strays = [
+                row for row in np.flatnonzero(~usable).tolist() if not _is_missing(cells[row])
+            ]
             if not strays:
                 readings[at] = point, comma
                 continue

@@ -103,7 +103,7 @@ def marked_reader(sample: str, source: str, suffix: str, expected: frozenset[str
     if suffix != ".csv" and looks_like_fasttext(sample):
         return fasttext_records
     if suffix in _LIBSVM or looks_like_libsvm(sample):
-        return libsvm_records
+        return partial(libsvm_records, expected=expected)
     if other := _OTHER_TEXT.match(sample):
         raise _not_read(source, f"the {other.lastgroup} format is")
     return None

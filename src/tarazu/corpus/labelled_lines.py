@@ -48,8 +48,11 @@ def looks_like_libsvm(sample: str) -> bool:
     return any(":" in start for start in starts) and all(map(_LIBSVM_LINE.fullmatch, starts))
 
 
-def libsvm_records(file: TextFile) -> Iterator[Records]:
-    """One batch: "label", and "feature 1" up to the highest index. What a row omits is 0."""
+def libsvm_records(file: TextFile, expected: frozenset[str]) -> Iterator[Records]:
+    """One batch: "label", and "feature 1" up to the highest index. What a row omits is 0.
+
+    So is a feature that every row omits, if it is among the `expected` names, as a model's are.
+    """
     places: list[str] = []
     labels = []
     features: dict[int, dict[int, float]] = defaultdict(dict)  # index -> row -> value
@@ -66,7 +69,9 @@ def libsvm_records(file: TextFile) -> Iterator[Records]:
             features[int(index)][len(places)] = float(value)
         places.append(str(number))
         labels.append(found[1])
-    indices = range(0 if 0 in features else 1, max(features, default=0) + 1)
+    asked = (re.fullmatch(r"feature(\d{1,5})", name) for name in expected)
+    used = features.keys() | {int(name[1]) for name in asked if name}
+    indices = range(0 if 0 in used else 1, max(used, default=0) + 1)
     if len(indices) > MAX_FEATURES or len(indices) * len(places) > MAX_CELLS:
         raise InputError(
             f"{file.source}: {len(places):,} rows of {len(indices):,} features pass the limit of"

@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.cells import read_cells
 from tarazu.corpus.columns import Columns, Names, as_list, column
 from tarazu.corpus.labels import class_key, class_names
@@ -51,6 +51,12 @@ class NewRows(NamedTuple):
     values: Floats
     columns: tuple[Column, ...]
     ids: Sequence[str]
+
+    @property
+    def missing(self) -> Mask:
+        """Which cells (n_rows, n_columns) are missing."""
+        is_text = [bool(known.categories) for known in self.columns]
+        return np.where(is_text, self.values == 0, np.isnan(self.values))
 
 
 def read_numeric_table(

@@ -1,6 +1,7 @@
-"""What `tarazu predict` says about each article."""
+"""What `tarazu predict` says about each article, or each row of a table."""
 
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 from typing import Any
@@ -8,29 +9,85 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from tarazu.arrays import Floats
+from tarazu.corpus.numeric import NewRows
+from tarazu.corpus.records import listing
 from tarazu.errors import InputError
 from tarazu.model.explain import driving_words
 from tarazu.model.model import Model
 from tarazu.parallel import run_jobs
+from tarazu.svm.model import TableModel
 from tarazu.text.documents import FIELDS
 
 DECIMALS = 6
 WORDS_EXPLAINED = 8
+_ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
 
 type Result = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Labeller:
+class Labeller[M: (Model, TableModel), Batch](ABC):
     """`top` classes and `words` words are listed, and rows too unsure for `accuracy` are marked."""
 
-    model: Model
+    model: M
     top: int = 0
     words: int = 0
     accuracy: float | None = None
 
+    def stream(self, batches: Iterable[Batch], at_once: int) -> Iterator[Result]:
+        """Every row's result, in order. `at_once` batches are in memory, and run in parallel."""
+        for window in batched(batches, at_once):
+            for results in run_jobs(self._results, window, "Labelling"):
+                yield from results
+
+    def columns(self) -> list[str]:
+        """The keys of `flatten`'s results, in order."""
+        places = range(1, min(self.top, len(self.model.classes)) + 1)
+        return [
+            *("id", "label", "probability"),
+            *(("review", "suggested") if self.accuracy is not None else ()),
+            *(f"{key}_{place}" for place in places for key in ("label", "probability")),
+            *(("words",) if self.words else ()),
+            "warning",
+        ]
+
+    @abstractmethod
+    def check_promise(self, batch: Batch, /) -> None:
+        """Refuse rows that all lack something on which the promised accuracy rests."""
+
+    @abstractmethod
+    def _results(self, batch: Batch, /) -> list[Result]: ...
+
+    def _labels(
+        self, ids: Sequence[str], probabilities: Floats, thresholds: Floats
+    ) -> list[Result]:
+        """The results of probabilities (n, K). `accuracy` needs each row to reach its threshold."""
+        classes = self.model.classes
+        ranks = np.argsort(-probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
+        ranked = np.take_along_axis(probabilities, ranks, axis=1)
+        columns = ids, ranks.tolist(), ranked.tolist(), thresholds.tolist()
+        results = []
+        for row_id, codes, values, threshold in zip(*columns, strict=True):
+            label = classes[codes[0]]
+            result = {"id": row_id, "label": label, "probability": round(values[0], DECIMALS)}
+            if self.accuracy is not None:
+                result["review"] = values[0] < threshold
+                if result["review"]:
+                    result |= {"label": None, "suggested": label}
+            if self.top:
+                result["top"] = [
+                    {"label": classes[code], "probability": round(value, DECIMALS)}
+                    for code, value in zip(codes, values, strict=True)
+                ]
+            results.append(result)
+        return results
+
+
+class ArticleLabeller(Labeller[Model, pa.Table]):
+    """Labels the batches of `stream_articles`."""
+
     def check_promise(self, articles: pa.Table) -> None:
-        """Refuse articles that all lack a field on which the promised accuracy rests."""
         if self.accuracy is None:
             return
         record, filled = self.model.track_record, self.model.featurizer.cleaning.filled(articles)
@@ -43,53 +100,48 @@ class Labeller:
                 " Name the column with --text, train without it, or leave out --accuracy."
             )
 
-    def stream(self, batches: Iterable[pa.Table], at_once: int) -> Iterator[Result]:
-        """Every row's result, in order. `at_once` batches are in memory, and run in parallel."""
-        for window in batched(batches, at_once):
-            for results in run_jobs(self._results, window, "Labelling"):
-                yield from results
-
     def _results(self, articles: pa.Table) -> list[Result]:
-        documents, classes = self.model.featurizer.documents(articles), self.model.classes
+        documents = self.model.featurizer.documents(articles)
         probabilities = self.model.calibrator.predict_proba(self.model.scores(documents))
-        ranks = np.argsort(-probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
-        ranked = np.take_along_axis(probabilities, ranks, axis=1)
-        wordless = (np.diff(documents.article_offsets) == 0).tolist()
-        columns = articles["id"].to_pylist(), ranks.tolist(), ranked.tolist(), wordless
+        wordless = np.diff(documents.article_offsets) == 0
+        thresholds = np.where(wordless, np.inf, 0)
         if self.accuracy is not None:
             filled = self.model.featurizer.cleaning.filled(articles)
-            is_unsure = ranked[:, 0] < self.model.track_record.thresholds(self.accuracy, filled)
-        results = []
-        for row, (row_id, codes, values, empty) in enumerate(zip(*columns, strict=True)):
-            label = classes[codes[0]]
-            result = {"id": row_id, "label": label, "probability": round(values[0], DECIMALS)}
-            if self.accuracy is not None:
-                result["review"] = empty or bool(is_unsure[row])
-                if result["review"]:
-                    result |= {"label": None, "suggested": label}
-            if self.top:
-                result["top"] = [
-                    {"label": classes[code], "probability": round(value, DECIMALS)}
-                    for code, value in zip(codes, values, strict=True)
-                ]
+            thresholds += self.model.track_record.thresholds(self.accuracy, filled)
+        results = self._labels(articles["id"].to_pylist(), probabilities, thresholds)
+        for row, result in enumerate(results):
             if self.words:
-                found = driving_words(self.model, documents[np.array([row])], codes[0], self.words)
+                code = int(probabilities[row].argmax())
+                found = driving_words(self.model, documents[np.array([row])], code, self.words)
                 result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
-            if empty:
+            if wordless[row]:
                 result["warning"] = "no text"
-            results.append(result)
         return results
 
-    def columns(self) -> list[str]:
-        """The keys of `flatten`'s results, in order."""
-        places = range(1, min(self.top, len(self.model.classes)) + 1)
-        return [
-            *("id", "label", "probability"),
-            *(("review", "suggested") if self.accuracy is not None else ()),
-            *(f"{key}_{place}" for place in places for key in ("label", "probability")),
-            *(("words",) if self.words else ()),
-            "warning",
-        ]
+
+class RowLabeller(Labeller[TableModel, NewRows]):
+    """Labels the batches of `stream_rows`."""
+
+    def check_promise(self, rows: NewRows) -> None:
+        empty = [c.name for c, no in zip(rows.columns, rows.missing.all(axis=0), strict=True) if no]
+        if self.accuracy is not None and empty and len(rows.ids) >= _ROWS_TO_SHOW_AN_EMPTY_COLUMN:
+            raise InputError(
+                f"These rows have no value for {listing(empty)}, on which an accuracy of"
+                f" {self.accuracy:g} rests. Fill it in, train without it, or leave out --accuracy."
+            )
+
+    def _results(self, rows: NewRows) -> list[Result]:
+        probabilities = self.model.probabilities(rows.values, rows.columns)
+        empty = rows.missing.all(axis=1)
+        # The record says nothing of rows that lack what every training row had.
+        lacking = (rows.missing & self.model.preprocessor.always_filled).any(axis=1)
+        thresholds = np.where(empty | lacking, np.inf, 0)
+        if self.accuracy is not None:
+            thresholds += self.model.track_record.threshold(self.accuracy)
+        results = self._labels(rows.ids, probabilities, thresholds)
+        for row in np.flatnonzero(empty).tolist():
+            results[row]["warning"] = "no values"
+        return results
 
 
 def flatten(result: Result) -> Result:

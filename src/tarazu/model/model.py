@@ -20,6 +20,7 @@ from tarazu.errors import InputError
 from tarazu.model.featurizer import Featurizer
 from tarazu.parallel import run_jobs
 from tarazu.strings import arrow_of
+from tarazu.svm.model import TableModel
 from tarazu.text.cleaning import OwnStep
 from tarazu.text.documents import Documents
 
@@ -108,13 +109,17 @@ class Model:
         return self.calibrator.predict_proba(self.scores(self.featurizer.documents(articles)))
 
 
-def load(path: str | os.PathLike[str], cleaning: Sequence[Callable[[str], str]] = ()) -> Model:
+def load(
+    path: str | os.PathLike[str], cleaning: Sequence[Callable[[str], str]] = ()
+) -> Model | TableModel:
     """Open a model file. It holds arrays and JSON, and nothing in it is run.
 
     `cleaning` holds the functions of a model that was trained with steps of your own.
     """
-    model = storage.load(Path(path), Model)
-    return model.with_cleaning(cleaning) if cleaning else model
+    model = storage.load(Path(path), object)
+    if not isinstance(model, Model | TableModel):
+        raise InputError(f"{path}: a tarazu file, but not a model.")
+    return model.with_cleaning(cleaning) if cleaning and isinstance(model, Model) else model
 
 
 def stored_label(label: Any) -> Any:

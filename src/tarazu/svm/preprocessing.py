@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.table import Column
 from tarazu.errors import InputError, some_of
 
@@ -97,6 +97,12 @@ class Preprocessor:
             codes = {category: code for code, category in enumerate(columns[at].categories)}
             blocks.append(values[:, [at]] == [codes.get(c, -1) for c in column.categories])
         return np.ascontiguousarray(np.hstack(blocks))
+
+    @property
+    def always_filled(self) -> Mask:
+        """For each of `columns`, whether training met too few missing cells to learn about them."""
+        numeric = np.isin(np.arange(len(self.numeric)), self.flagged, invert=True)
+        return np.array([*numeric, *("" not in column.categories for column in self.text)])
 
 
 def _common_codes(codes: Floats) -> Ints:

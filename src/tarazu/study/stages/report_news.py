@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from tarazu import storage
 from tarazu.arrays import Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.errors import InputError
@@ -21,7 +22,7 @@ from tarazu.evaluation.metrics import (
 from tarazu.evaluation.paired import intervals
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_csv, write_json
-from tarazu.model.model import load
+from tarazu.model.model import Model
 from tarazu.report import news_figures
 from tarazu.report.drawing import draw_reliability, drawing
 from tarazu.study import paths
@@ -32,7 +33,7 @@ HELD_OUT = ("validation", "test")
 
 
 def run(params: Params) -> None:
-    choice, model = read_json(paths.CHOICE), load(paths.WINNER)
+    choice, model = read_json(paths.CHOICE), storage.load(paths.WINNER, Model)
     names, best = choice["ranked"], choice["winner"]
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     records = {name: read_json(paths.fit_record(name)) for name in names}

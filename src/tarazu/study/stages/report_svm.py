@@ -1,5 +1,7 @@
 """Write the svm study's metrics, plot data and figures."""
 
+from typing import Any
+
 import numpy as np
 
 from tarazu import storage
@@ -23,7 +25,7 @@ def run(params: Params) -> None:
     platt, binary = model.coupling.platt, len(model.classes) == 2
 
     error = max(np.abs(margins[subset] - reference[subset]).max() for subset in reference)
-    metrics = {
+    metrics: dict[str, Any] = {
         "support_vectors": sum(model.machine.vectors_per_class),
         **({"searched": model.searched} if model.searched else {}),
         "decision_max_abs_error": round(float(error), 10),

@@ -10,7 +10,7 @@ from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_json
 from tarazu.model.fitting import fit_model
 from tarazu.model.forward import try_forward
-from tarazu.model.model import load
+from tarazu.model.model import Model
 from tarazu.study import paths
 from tarazu.study.features import learnt_features
 from tarazu.study.members import input_of, recipe_of
@@ -26,7 +26,7 @@ def run(params: Params) -> None:
         final = fit_model(recipe, featurize, split, split.rows("train", "validation", "test"))
         forward = try_forward(recipe, featurize, split, test)
 
-    record = load(paths.WINNER_MEMBER).track_record
+    record = storage.load(paths.WINNER_MEMBER, Model).track_record
     if forward:
         metrics = [*HEADLINE_METRICS, *own_metrics(params).values()]
         best["forward"] = summary(forward.run.y, forward.run.probabilities, metrics)
