@@ -138,13 +138,15 @@ def test_a_run_from_before_the_upgrade_can_be_promoted(start):
 def test_conflicts_are_named_and_the_owners_side_stays(start):
     study = start()
     study.edit("conf/svc/rbf.yaml", "C: 100", "C: 3")
+    study.edit("conf/table/file.yaml", "source: file", "source: file\ndecimal: ','")
     study.edit("review.mk", "BASE ?= $(shell", "BASE ?= develop # $(shell")
     with (study.path / "dvc.yaml").open("a") as pipeline:
         pipeline.write("  mine:\n    cmd: echo ${_stamp.reads.table}\n")
     done = study.run("tarazu", "upgrade", check=False)
     assert done.returncode == 1
-    for named in ("conf/svc/rbf.yaml: your C is 3", "review.mk.new", "mine reads _stamp"):
+    for named in ("conf/table/file.yaml: your decimal is", "review.mk.new", "mine reads _stamp"):
         assert named in done.stdout
+    assert "your C" not in done.stdout
     assert read_params()["svc"]["C"] == 3
     assert "develop" in (study.path / "review.mk").read_text()
     assert (study.path / "review.mk.new").read_text() == template()["review.mk"]

@@ -63,5 +63,5 @@ def test_what_cannot_be_labelled_is_refused(predict, patients):
         (predict(patients.drop(columns="ward")), 'the model reads "ward"'),
         (predict(patients, "--explain"), "leave out --text and --explain"),
     ):
-        assert (done.returncode, done.stdout) == (1, "")
+        assert (done.returncode, done.stdout) == (2, "")
         assert cause in done.stderr

@@ -38,7 +38,7 @@ def predict(
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
     scheduler: Annotated[str | None, Option(help="The address of a dask scheduler.")] = None,
 ) -> None:
-    """Label articles, or a table's rows with the svm study's model: one result for each, in order."""
+    """Label articles, or a table's rows: one result for each input row, in order."""
     from tarazu.corpus.numeric import stream_rows
     from tarazu.corpus.read import stream_articles
     from tarazu.model.labelling import WORDS_EXPLAINED, ArticleLabeller, RowLabeller

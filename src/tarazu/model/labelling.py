@@ -43,7 +43,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
 
     def columns(self) -> list[str]:
         """The keys of `flatten`'s results, in order."""
-        places = range(1, min(self.top, len(self.model.classes)) + 1)
+        places: range = range(1, min(self.top, len(self.model.classes)) + 1)
         return [
             *("id", "label", "probability"),
             *(("review", "suggested") if self.accuracy is not None else ()),

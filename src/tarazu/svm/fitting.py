@@ -41,7 +41,7 @@ def calibrate(
     def fit(scores: Floats, y: Ints) -> Coupling:
         if svc.out_of_fold:
             scores, y = map(np.concatenate, zip(svc.out_of_fold, (scores, y), strict=True))
-        return fit_coupling(scores, y, "untempered_matrix", **platt)
+        return fit_coupling(scores, y, "matrix", **platt)
 
     rows = split.rows("validation")
     scores, y = margins["validation"], split.y[rows]

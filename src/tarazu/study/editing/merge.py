@@ -104,6 +104,8 @@ def _merge_values(base: Any, ours: Any, theirs: Any, key: Key, conflicts: list[s
         return theirs
     if same(theirs, base):
         return ours
+    if str(theirs).startswith("${oc.select:") and str(theirs).endswith(f",{base}}}"):
+        return ours  # the new default falls back on the old one, which we had already replaced
     if isinstance(ours, dict) and isinstance(theirs, dict):
         base = base if isinstance(base, dict) else {}
         merged = {}
