@@ -38,7 +38,13 @@ def test_the_corrected_t_test_is_nadeau_and_bengios():
 
 @pytest.mark.parametrize(
     ("share", "seeds", "models", "metric"),
-    [(0.2, 10, 2, log_loss), (0.8, 3, 2, log_loss), (1, 3, 2, accuracy), (0.2, 1, 6, log_loss)],
+    [
+        (0.2, 10, 2, log_loss),
+        (0.2, 3, 2, log_loss),
+        (0.8, 3, 2, log_loss),
+        (1, 3, 2, accuracy),
+        (0.2, 1, 6, log_loss),
+    ],
 )
 def test_equally_good_settings_are_seldom_told_apart(share, seeds, models, metric):
     rng = np.random.default_rng(0)
@@ -46,9 +52,9 @@ def test_equally_good_settings_are_seldom_told_apart(share, seeds, models, metri
     assert sum(bool(worse(settings, metric)) for settings in studies) <= 0.08 * 150
 
 
-@pytest.mark.parametrize("share", [0.2, 0.8, 1])
-def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share):
-    settings = study(np.random.default_rng(0), [0.5, 1.5], rows=1000, share=share)
+@pytest.mark.parametrize(("share", "seeds"), [(0.2, 5), (0.2, 2), (0.8, 5), (1, 5)])
+def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share, seeds):
+    settings = study(np.random.default_rng(0), [0.5, 1.5], 1000, share, seeds)
     results = standings(settings | {"copy": settings[1]}, log_loss)
     assert {key: result.standing for key, result in results.items()} == {
         1: Standing.BEST,
@@ -72,7 +78,7 @@ def test_a_gap_that_is_the_same_for_every_seed_is_tested_on_rows():
     def always(guess):
         y = np.arange(100) % 2
         p = np.eye(2)[guess(y)]
-        ids = {seed: np.arange(100) + 100 * seed for seed in range(3)}
+        ids = {seed: np.arange(100) + 100 * seed for seed in range(5)}
         return {seed: Predictions(i, i, ["test"] * 100, y, p, "ab") for seed, i in ids.items()}
 
     first_wrong = always(lambda y: np.r_[1, y[1:]])

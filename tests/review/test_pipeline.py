@@ -48,7 +48,7 @@ def stages_run(study, experiment):
 
 def test_the_walk_through(study):
     blocks = re.findall(r"(?s)```sh\n(.*?)```", MANUAL)
-    _, _, ranked, promoted, reviewed, shown = (shell(study, block) for block in blocks)
+    _, _, ranked, promoted, reviewed, table, shown = (shell(study, block) for block in blocks)
 
     ranking = tarazu(study, "rank", "main")
     assert (ranking["study"], ranking["swept"]) == ("svm", ["svc.C", "svc.gamma"])
@@ -65,6 +65,9 @@ def test_the_walk_through(study):
     assert tarazu(study, "review", best["name"], "HEAD")["svm"]["log_loss"]["verdict"] == "same"
     assert re.search(r"brier .* better", reviewed)
     assert "stale" not in reviewed
+    assert "(sample.jsonl, 3 seeds)" in table
+    assert re.search(r"(?m)^\| own_nb \| \**0\.\d+ ± 0\.\d+", table)
+    assert [len(run["repeats"]) for run in tarazu(study, "rank")["runs"]] == [3]
     assert "svc.gamma" in shown
     assert "_stamp" not in shown
 

@@ -1,7 +1,7 @@
 """The points of each diagnostic curve, from class codes `y` (n,) and `probabilities` (n, K).
 
 They equal scikit-learn's in the tests. Those give no count of rows in a bin, and their import
-would double the time of the stages that draw them.
+would add a second to each stage that draws them.
 """
 
 from typing import NamedTuple

@@ -22,6 +22,8 @@ type Repeats = Mapping[Any, Predictions]  # one setting's rows of one split, by 
 
 # Where repeats share more of their rows than this, their spread says little of the luck of rows.
 _MOST_OVERLAP = 0.5
+# Fewer leave a t-test so few degrees of freedom that it finds less than one seed's rows do.
+_LEAST_SEEDS = 5
 _DRAWS_FOR_A_VARIANCE = 399
 
 
@@ -145,24 +147,25 @@ def _against_best[K](
         differences = [values[first][a] - values[second][b] for a, b in seeds]
         overlap = overlap_of([settings[first][a] for a, _ in seeds]) if len(seeds) > 1 else 1
         # Differences that agree exactly, as counts of a few rows may, give no measure of doubt.
-        if overlap <= _MOST_OVERLAP and np.ptp(differences) > 1e-9:
+        if overlap <= _MOST_OVERLAP and len(seeds) >= _LEAST_SEEDS and np.ptp(differences) > 1e-9:
             tested[first, second] = corrected_t_test(differences, overlap)
-        elif first == best and (p := _row_test(metric, matches(second, best), family)) is not None:
-            tested[first, second] = p
+        elif first == best and seeds:
+            p = _row_test(metric, matches(second, best), overlap, family)
+            tested |= {} if p is None else {(first, second): p}
     corrected = zip(tested, holm([*tested.values()], family), strict=True)
     return {second: p for (first, second), p in corrected if first == best}, same
 
 
-def _row_test(metric: Metric, matches: list[Matched], family: int) -> float | None:
+def _row_test(metric: Metric, matches: list[Matched], overlap: float, family: int) -> float | None:
     """A p-value whose variance is the paired row test's, plus that of the mean over seeds."""
     if len(matches) == 1:
         return compare(metric, matches[0], draws_for(family)).p
     changes = [compare(metric, matched, _DRAWS_FOR_A_VARIANCE) for matched in matches]
     bounds = np.array([(change.low, change.high) for change in changes], float)
-    if not changes or np.isnan(bounds).any():
+    if np.isnan(bounds).any():
         return None
     differences = bounds.mean(axis=1)
-    of_rows = np.mean((np.diff(bounds) / (2 * Z)) ** 2)
+    of_rows = np.mean((np.diff(bounds) / (2 * Z)) ** 2) * (overlap + (1 - overlap) / len(changes))
     of_seeds = differences.var(ddof=1) / len(changes)
     # Welch and Satterthwaite's degrees of freedom. The rows' part is taken as known.
     freedom = (len(changes) - 1) * (1 + of_rows / max(of_seeds, 1e-20)) ** 2
