@@ -61,7 +61,9 @@ def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Resul
     }
     defined = {key: settings[key] for key in settings if np.isfinite([*values[key].values()]).all()}
     sign = -1 if metric.higher_is_better else 1
-    order, p_values, same = [], {}, set()
+    order: list[K] = []
+    p_values: dict[K, float] = {}
+    same: set[K] = set()
     if defined:
         usual = _most_usual(defined)
         # Seed by seed, so that a setting gains nothing from having run with the easier seeds.

@@ -64,7 +64,9 @@ def draw_lines(axes: Axes, points: Sequence[Point], across: Axis, lines: Axis) -
     elif ticks[0] > 0 and ticks[-1] >= 30 * ticks[0]:
         axes.set_xscale("log")
     for line, level in enumerate(lines.levels):
-        own = [k for k in np.argsort(across.places, kind="stable") if lines.places[k] == line]
+        own = [
+            k for k in np.argsort(across.places, kind="stable").tolist() if lines.places[k] == line
+        ]
         x, y = ticks[np.take(across.places, own)], [points[k].value for k in own]
         colour, marker = (BLUE, ORANGE, f"C{line}")[min(line, 2)], _MARKERS[line % len(_MARKERS)]
         if ordered:

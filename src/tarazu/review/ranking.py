@@ -147,7 +147,7 @@ def _repeats(revisions: list[Revision], usual_seed: int) -> dict[Revision, list[
                 break
         else:
             groups.append([revision])
-    found = {}
+    found: dict[Revision, list[Revision]] = {}
     for group in groups:
         group.sort(key=lambda each: (_seed(each) != usual_seed, _seed(each)))
         one_seed = len(set(map(_seed, group))) == 1
