@@ -32,3 +32,9 @@ def test_predicting_without_the_extra_gives_the_install_command(monkeypatch):
         NetworkHead(SequenceInput(5), "sequence", {}, {}).scores(np.zeros(1))
     with pytest.raises(InputError, match=r"'encoder' is not installed.*Install it with"):
         SentenceEncoder("any", "", 80, 3, True).encode(as_articles([""]))
+
+
+def test_torch_still_has_the_private_check_for_bfloat16():
+    """Older releases that we support have no public one. Without it, encoding on a CPU fails."""
+    torch = pytest.importorskip("torch", reason="needs `make extras`")
+    assert torch.cpu._is_avx512_bf16_supported() in (True, False)

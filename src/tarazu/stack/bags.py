@@ -18,7 +18,7 @@ from tarazu.text.documents import Documents
 
 # News opens with its subject: a word this far in counts half as much as the first.
 HALFWAY_WORD = 15
-# Titles and tags name the subject outright, so their words count more, wherever they stand.
+# Only models of format 1 read an article's fields apart, and they weigh these more.
 FIELD_WEIGHTS = {"title": 2.0, "tags": 2.0}
 # A word's lemma against one of its letter n-grams, of which it has about twelve.
 LEMMA_WEIGHT = 3.5
