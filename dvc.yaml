@@ -179,7 +179,7 @@ stages:
       - data/models/best.tarazu
       - data/models/news
       - reports/news/predictions
-    params: [calibration.method, metrics, report]
+    params: [calibration.method, metrics, selection.metric, report.accuracy]
     outs:
       - reports/news/details.json: {cache: false}
       - reports/news/per_class.csv: {cache: false}

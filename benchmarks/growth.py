@@ -37,9 +37,9 @@ def write_spliced(path: Path, copies: int) -> None:
 def measure(clone: Clone, corpus: Path) -> dict[str, Cost]:
     clone.choose(corpus, "large")
     sweep = parse_yaml((clone.path / "params.yaml").read_bytes(), "params.yaml")["classifiers"]
-    stages = ["ingest", "split_news", "preprocess", "bag_of_words"]
+    stages = ["config", "ingest", "split_news", "preprocess", "bag_of_words"]
     stages += [f"classify {name}" for name in sweep]
-    stages += ["select", "check_labels", "report_news", "report_page"]
+    stages += ["leaderboard", "select", "check_labels", "report_news", "report_page"]
     costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
     fit = clone.run("python", "-c", FIT, corpus)
     seconds = float((clone.path / "seconds").read_text())

@@ -17,12 +17,11 @@ def main(sweep: str, *names: str) -> None:
         with fresh_clone() as clone:
             clone.choose(corpora.path(name), sweep)
             params = parse_yaml((clone.path / paths.PARAMS).read_bytes(), "params.yaml")
-            reads = params["_stamp"]["reads"]
-            stages = ["ingest", "split_news", "preprocess", "bag_of_words"]
-            stages += [f"embed {key}" for key in reads["encoders"]]
-            stages += [f"features {key}" for key in reads["features"]]
-            stages += [f"classify {key}" for key in reads["classifiers"]]
-            stages += ["select", "report_news"]
+            stages = ["config", "ingest", "split_news", "preprocess", "bag_of_words"]
+            stages += [f"embed {key}" for key in params["encoders"]]
+            stages += [f"features {key}" for key in params["features"]]
+            stages += [f"classify {key}" for key in params["classifiers"]]
+            stages += ["leaderboard", "select", "report_news"]
             costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
             figures = json.loads((clone.path / paths.DETAILS).read_text())["classifiers"]
         for stage, cost in costs.items():

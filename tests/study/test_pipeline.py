@@ -133,7 +133,10 @@ def test_a_comment_reruns_nothing_and_code_reruns_only_its_users(study):
 
 
 def test_branches_that_change_unrelated_settings_merge(study):
-    edits = [("conf/svc/rbf.yaml", "C: 100", "C: 1"), ("conf/report/default.yaml", "15", "5")]
+    edits = [
+        ("conf/svc/rbf.yaml", "default,100", "default,1"),
+        ("conf/report/default.yaml", "15", "5"),
+    ]
     for branch, edit in zip(("one", "other"), edits, strict=True):
         study.git("switch", "--quiet", "--create", branch, "main")
         study.edit(*edit)

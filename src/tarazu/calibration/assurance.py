@@ -66,7 +66,7 @@ class TrackRecord:
         """(n,) masks of the fields that the record rests on, and that are not in `fields`."""
         if self.fields is None:
             return np.zeros_like(fields)
-        shares = np.unpackbits(self.fields[:, None], axis=1).mean(axis=0)
+        shares = np.unpackbits(self.fields.astype(np.uint8)[:, None], axis=1).mean(axis=0)
         return np.packbits(shares >= _USUAL_FIELD_SHARE) & ~fields.astype(np.uint8)
 
     def threshold(self, accuracy: float) -> float:

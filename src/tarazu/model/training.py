@@ -45,9 +45,9 @@ def train(
         raise InputError("the rows of one fit are all in one class. Add rows of the others.")
     if len(present) < classes:
         fit = train(estimator, rows, codes, groups, len(present), tfidf)
-        head, held_out = MissingClasses(fit.head, present, classes, len(y)), fit.held_out_scores
-        spread = None if held_out is None else head.spread(held_out)
-        return replace(fit, head=head, held_out_scores=spread)
+        whole, scores = MissingClasses(fit.head, present, classes, len(y)), fit.held_out_scores
+        spread = None if scores is None else whole.spread(scores)
+        return replace(fit, head=whole, held_out_scores=spread)
     if tfidf:
         idf = inverse_frequencies(rows)
         fit = train(estimator, weigh(rows, idf), y, groups, classes)

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from tarazu.errors import InputError
-from tarazu.evaluation.metrics import METRICS, MULTICLASS_METRICS, Metric
+from tarazu.evaluation.metrics import HEADLINE_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.study.params import Params
 
 
@@ -38,3 +38,10 @@ def own_metric(name: str, entry: dict[str, Any]) -> Metric:
             " should name a function of (y, probabilities) in a module under src/."
         ) from error
     return Metric(name, function, higher_is_better)
+
+
+def reported_metrics(params: Params) -> dict[str, Metric]:
+    """Those that head the news study's reports: three of ours, the deciding one, and the user's."""
+    metrics = metrics_of(params)
+    names = [*HEADLINE_METRICS, params["selection"]["metric"], *params.get("metrics", ())]
+    return {name: metrics[name] for name in names}

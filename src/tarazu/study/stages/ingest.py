@@ -23,7 +23,8 @@ from tarazu.text.documents import fields_of
 def run(params: Params) -> None:
     source = {key: value for key, value in params["corpus"].items() if key != "download"}
     is_given = params["split"]["method"] == "given"
-    corpus = read_articles(**source | {"split": is_given and (source.get("split") or True)})
+    source["split"] = is_given and (source.get("split") or True)
+    corpus = read_articles(**source)
     names = np.array(corpus.rows["label"].to_pylist(), object)
     order, labels = identify_articles(corpus.rows, names, params["split"]["duplicate_similarity"])
     rows = corpus.rows.take(arrow_of(order))

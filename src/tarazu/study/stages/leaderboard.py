@@ -5,12 +5,12 @@ import sys
 from collections.abc import Collection
 
 from tarazu.errors import InputError
-from tarazu.evaluation.metrics import HEADLINE_METRICS, Metrics, summary
+from tarazu.evaluation.metrics import Metrics, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.evaluation.selection import choose
 from tarazu.files import replacing, write_json
 from tarazu.study import paths
-from tarazu.study.metrics import metrics_of, own_metrics
+from tarazu.study.metrics import reported_metrics
 from tarazu.study.params import Params
 from tarazu.study.targets import BUILT_IN_INPUTS
 
@@ -26,7 +26,8 @@ def run(params: Params) -> None:
         )
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     validation = {name: run.on("validation") for name, run in runs.items()}
-    metric = metrics_of(params)[selection["metric"]]
+    shown = reported_metrics(params)
+    metric = shown[selection["metric"]]
     choice = choose(validation, metric, saveable, selection["incumbent"])
     if choice.unsaveable:
         print(
@@ -35,7 +36,6 @@ def run(params: Params) -> None:
             file=sys.stderr,
         )
 
-    shown = [*HEADLINE_METRICS, metric, *own_metrics(params).values()]
     board = {n: summary(validation[n].y, validation[n].probabilities, shown) for n in choice.ranked}
     write_json(paths.LEADERBOARD, board)
     write_json(paths.CHOICE, choice._asdict())

@@ -10,9 +10,7 @@ from tarazu.calibration.assurance import TrackRecord
 from tarazu.errors import InputError
 from tarazu.evaluation import curves
 from tarazu.evaluation.metrics import (
-    HEADLINE_METRICS,
     Metrics,
-    by_name,
     confusion,
     is_right,
     per_class,
@@ -26,7 +24,7 @@ from tarazu.model.model import Model
 from tarazu.report import news_figures
 from tarazu.report.drawing import draw_reliability, drawing
 from tarazu.study import paths
-from tarazu.study.metrics import metrics_of, own_metrics
+from tarazu.study.metrics import metrics_of, reported_metrics
 from tarazu.study.params import Params
 
 HELD_OUT = ("validation", "test")
@@ -38,7 +36,7 @@ def run(params: Params) -> None:
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     records = {name: read_json(paths.fit_record(name)) for name in names}
     test, folder, metrics = runs[best].on("test"), paths.NEWS_REPORTS, metrics_of(params)
-    shown = by_name([*HEADLINE_METRICS, metrics[choice["metric"]], *own_metrics(params).values()])
+    shown = reported_metrics(params)
 
     fields, accuracy = np.array(records[best]["test_fields"]), params["report"]["accuracy"]
     details = {

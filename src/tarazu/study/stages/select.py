@@ -5,7 +5,7 @@ from dataclasses import replace
 from tarazu import storage
 from tarazu.corpus.split import Split
 from tarazu.errors import naming
-from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
+from tarazu.evaluation.metrics import summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_json
 from tarazu.model.fitting import fit_model
@@ -14,7 +14,7 @@ from tarazu.model.model import Model
 from tarazu.study import paths
 from tarazu.study.features import learnt_features
 from tarazu.study.members import input_of, recipe_of
-from tarazu.study.metrics import own_metrics
+from tarazu.study.metrics import metrics_of
 from tarazu.study.params import Params
 
 
@@ -28,8 +28,9 @@ def run(params: Params) -> None:
 
     record = storage.load(paths.WINNER_MEMBER, Model).track_record
     if forward:
-        metrics = [*HEADLINE_METRICS, *own_metrics(params).values()]
-        best["forward"] = summary(forward.run.y, forward.run.probabilities, metrics)
+        metrics = metrics_of(params)
+        shown = [metrics[key] for key in best["test"]]
+        best["forward"] = summary(forward.run.y, forward.run.probabilities, shown)
         record = forward.track_record if forward.facts["clearly_worse"] else record
     replace(final.model, track_record=record).save(paths.WINNER)
     storage.save(paths.OUT_OF_SAMPLE, final.probabilities)
