@@ -1,9 +1,11 @@
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from tarazu.study.config.compose import compose_conf, write_params
 from tarazu.study.params import parse_yaml
 
 WORKFLOW = Path(__file__).parents[2] / ".github/workflows/review.yml"
@@ -22,3 +24,21 @@ def test_the_workflow_is_safe_for_forks_and_leaves_its_logic_to_make():
     assert "secrets." not in WORKFLOW.read_text()
     steps = workflow["jobs"]["review"]["steps"]
     assert [step["run"] for step in steps if "run" in step] == ["make setup", "make review"]
+
+
+@pytest.mark.parametrize(
+    ("override", "packages"),
+    [
+        ("seed=0", set()),
+        ("sweep=neural", {"gensim", "sentence-transformers", "torch"}),
+        ("compute=dask", {"dask[distributed]"}),
+    ],
+)
+def test_make_installs_the_extras_that_the_settings_need(checkout, monkeypatch, override, packages):
+    monkeypatch.chdir(checkout.path)
+    write_params(compose_conf(override))
+    (checkout.path / ".venv").symlink_to(sys.prefix)
+    make = "make", "--silent", "--assume-old=setup", "INSTALL=echo"
+    words = checkout.run(*make, "needed-extras").stdout.split()
+    assert {word.partition(">")[0] for word in words[2:]} == packages
+    assert "tarazu.study.extras" in checkout.run(*make, "--dry-run", "review").stdout

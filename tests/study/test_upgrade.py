@@ -11,7 +11,6 @@ import pytest
 from tarazu.installed import installed_source
 from tarazu.study import upgrade
 from tarazu.study.config.compose import compose_conf
-from tarazu.study.extras import needed_packages
 from tarazu.study.params import STUDY_VERSION, read_params
 from tarazu.study.template import as_recorded, recorded, template
 
@@ -27,17 +26,6 @@ def test_the_template_is_recorded():
         "A file that `tarazu init` copies has changed. If this version has been released, raise"
         " STUDY_VERSION and conf/config.yaml's. Then run `python -m tarazu.study.template`."
     )
-
-
-def test_the_workflow_learns_which_extras_to_install(repository, monkeypatch):
-    monkeypatch.chdir(repository)
-
-    def needed(*overrides):
-        return [name.partition(">")[0] for name in needed_packages(compose_conf(*overrides))]
-
-    assert needed() == []
-    assert needed("sweep=neural") == ["gensim", "sentence-transformers", "torch"]
-    assert needed("compute=dask") == ["dask[distributed]"]
 
 
 @pytest.fixture(scope="module")

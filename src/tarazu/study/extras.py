@@ -1,8 +1,10 @@
 """`python -m tarazu.study.extras` prints the optional packages that params.yaml needs, for pip."""
 
+import sys
 from importlib.metadata import requires
 from pkgutil import resolve_name
 
+from tarazu.errors import InputError
 from tarazu.study.code import targets_in
 from tarazu.study.params import Params, read_params, section
 
@@ -18,4 +20,7 @@ def needed_packages(settings: Params) -> list[str]:
 
 
 if __name__ == "__main__":
-    print(*needed_packages(read_params()))
+    try:
+        print(*needed_packages(read_params()))
+    except (InputError, ImportError, AttributeError) as error:  # or a misspelt `_target_`
+        sys.exit(f"ERROR: {error}")

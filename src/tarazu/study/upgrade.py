@@ -77,7 +77,8 @@ def upgrade_study() -> Upgrade:
     with naming("Nothing was changed, because after the merge"):
         composed = settings_in(new_conf)
     pipeline = merged.get(_PIPELINE, _read(_PIPELINE)) or ""
-    written = {_PARAMS: _params(conf, new_conf, composed, upgrade)} | _requirements(upgrade)
+    written: dict[str, str | None] = {_PARAMS: _params(conf, new_conf, composed, upgrade)}
+    written |= _requirements(upgrade)
     written |= _leftovers(base[_PIPELINE], pipeline, upgrade) | merged | upgrade.files
     written[CONFIG] = written.pop(CONFIG)
     upgrade.files = {name: text for name, text in written.items() if text != _read(name)}

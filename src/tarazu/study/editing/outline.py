@@ -7,7 +7,7 @@ import json
 import math
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.tokens import AliasToken
@@ -28,7 +28,7 @@ class Entry:
     head: str = ""  # `key:`, `- key:` or `-`. With none, only `above` is written
     text: str = ""  # the value as written, unless `children` hold it
     remark: str = ""  # the rest of the line
-    children: dict[str, Self] = field(default_factory=dict)
+    children: dict[str, "Entry"] = field(default_factory=dict)
     below: str = ""  # the comments that end a file
     value: Any = None  # as parsed
 
@@ -42,7 +42,7 @@ class Entry:
         below = self.indent + (4 if self.head.startswith("-") else 2) if self.head else 0
         return next((child.indent for child in self.children.values() if child.head), below)
 
-    def at_indent(self, indent: int) -> Self:
+    def at_indent(self, indent: int) -> "Entry":
         """A copy that starts at that column, with all that it holds moved along."""
         step = indent - self.indent
 
@@ -179,14 +179,15 @@ class _Reader:
 
     def _members(self, node: Node) -> list[tuple[Node | None, Node]]:
         """A block's keys and values, or none unless each has a line and a name of its own."""
-        if isinstance(node, ScalarNode) or node.flow_style:
+        if not _is_block(node):
             return []
         if isinstance(node, MappingNode):
             return node.value
         members = [_member(item) for item in node.value]
         names = [key or inner for key, inner in members]
         named = all(
-            name.tag.endswith(":str") and self.text[self._line_start(name) :].lstrip()[0] == "-"
+            str(name.tag).endswith(":str")
+            and self.text[self._line_start(name) :].lstrip()[0] == "-"
             for name in names
         )
         return members if named and len({name.value for name in names}) == len(names) else []
@@ -202,7 +203,7 @@ class _Reader:
         """Where its text ends. A block's own end mark lies past the comments that follow it."""
         if isinstance(node, ScalarNode) and not node.value and not node.style:
             return self.text.rindex(":", 0, node.end_mark.index) + 1
-        if isinstance(node, ScalarNode) or node.flow_style:
+        if not _is_block(node):
             return len(self.text[: node.end_mark.index].rstrip())
         return self._end(node.value[-1][1] if isinstance(node, MappingNode) else node.value[-1])
 
@@ -212,6 +213,10 @@ class _Reader:
     def _take(self, end: int) -> str:
         taken, self.at = self.text[self.at : end], max(self.at, end)
         return taken
+
+
+def _is_block(node: Node) -> bool:
+    return isinstance(node, MappingNode | SequenceNode) and not node.flow_style
 
 
 def _member(item: Node) -> tuple[Node | None, Node]:
