@@ -1,6 +1,7 @@
 """What differs between two revisions: settings, raw data and code."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from tarazu.review.revisions import Revision
@@ -12,6 +13,7 @@ _DERIVED = (
     paths.CONF,
     paths.PARAMS,
     paths.NO_FILE,
+    Path("data/config.checked"),  # in a study of version 1
     paths.INTERIM,
     paths.MODELS,
     paths.PAGE.parent,
