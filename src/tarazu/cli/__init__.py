@@ -13,11 +13,12 @@ from tarazu.cli.promote import promote
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
 from tarazu.cli.table import table
+from tarazu.cli.tune import tune
 from tarazu.cli.upgrade import upgrade
 from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (init, predict, review, rank, table, promote, check, compose, upgrade):
+for command in (init, predict, review, rank, table, tune, promote, check, compose, upgrade):
     app.command()(command)
 
 
