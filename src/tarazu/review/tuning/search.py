@@ -47,7 +47,7 @@ class Result:
 def search(request: Request) -> Result:
     """Update the features, run the trials, and make the best of them an experiment."""
     workspace, space = Path(request.workspace), parse_space(request.overrides)
-    if request.name in (experiment.name for experiment in find_experiments(workspace)):
+    if any(experiment.name == request.name for experiment in find_experiments(workspace)):
         raise InputError(
             f"There is already an experiment {request.name}. Choose another --name, or free that"
             f" one with `dvc exp remove {request.name}`."

@@ -101,8 +101,8 @@ def _subject(space: Space, base: Params, named: str | None) -> str | None:
                 owners.add(None)
             case ["calibration", *_]:
                 calibrates = True
-            case ["classifiers", name, *inner] if inner and inner[-1] not in _STRUCTURAL:
-                owners.add(name)
+            case ["classifiers", member, *inner] if inner and inner[-1] not in _STRUCTURAL:
+                owners.add(member)
             case _:
                 raise InputError(
                     f"{axis.name} cannot be searched: every trial reads the same cached features"
