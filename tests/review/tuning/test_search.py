@@ -28,7 +28,7 @@ class Fussy(MultinomialNB):
         if self.alpha == 2:
             raise RuntimeError("two is unlucky")
         if self.alpha == 3 and "STALL" in os.environ:
-            time.sleep(600)
+            time.sleep(120)
         return super().fit(X, y)
 
 def of_label(y, probabilities):
@@ -97,7 +97,13 @@ def test_own_classifier_metric_and_corpus_survive_a_kill(study, sample, tmp_path
         command = [sys.executable, "-m", "tarazu", "tune", *options]
         environment = os.environ | {"STALL": "1"}
         with subprocess.Popen(
-            command, cwd=study.path, env=environment, stderr=subprocess.PIPE, text=True
+            command,
+            cwd=study.path,
+            env=environment,
+            stderr=subprocess.PIPE,
+            text=True,
+            # A background job starts with SIGINT ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as running:
             said = next(line for line in running.stderr if line.startswith(("3/4", "ERROR")))
             assert "RuntimeError: two is unlucky" in said
