@@ -82,7 +82,7 @@ def test_the_best_trial_is_an_experiment_with_the_same_figure(study):
 
 def test_own_classifier_metric_and_corpus_survive_a_kill(study, sample, tmp_path):
     add_fussy(study)
-    secret = "رمزواژهمحرمانه"
+    secret = "محرمانه" * 2  # not spelt out, since the study holds this file too
     rows = [json.dumps(row | {"body": f"{secret} {row['body']}"}) for row in sample[::2]]
     (study.path / "data/raw/corpus.jsonl").write_text("\n".join(rows))
     (study.path / "notes.txt").write_text(secret)
