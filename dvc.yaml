@@ -58,7 +58,8 @@ stages:
       - data/interim/svc_reference.safetensors
       - data/models/svm.tarazu
       - reports/svm/predictions.csv
-    params: [platt.solver]
+    params: [platt.solver, report.print]
+    outs: [reports/print/svm]
     metrics:
       - reports/svm/metrics.json: {cache: false}
     plots:
@@ -179,8 +180,9 @@ stages:
       - data/models/best.tarazu
       - data/models/news
       - reports/news/predictions
-    params: [calibration.method, metrics, selection.metric, report.accuracy]
+    params: [calibration.method, metrics, selection.metric, report.accuracy, report.print]
     outs:
+      - reports/print/news
       - reports/news/details.json: {cache: false}
       - reports/news/per_class.csv: {cache: false}
     plots:

@@ -122,6 +122,7 @@ selection:
 report:
   accuracy: 0.95
   examples: 15
+  print: []
 compute:
   backend: local
 seed: 0

@@ -49,7 +49,7 @@ def test_standard_input_with_top_classes_and_words(reproduced):
 def test_accuracy_sends_the_least_sure_rows_to_a_person(reproduced):
     model = tarazu.load(reproduced.path / "data/models/best.tarazu")
     threshold = model.track_record.threshold(0.8)
-    rows = [dict.fromkeys(("title", "rutitr", "subtitle", "body"), t) for t in (FOOTBALL, "خبر")]
+    rows = [dict.fromkeys(("title", "rutitr", "subtitle", "body"), t) for t in (FOOTBALL, "که")]
     results = predict(reproduced, "--accuracy", 0.8, input="\n".join(map(json.dumps, rows)))
     assert [result["review"] for result in results] == [False, True]
     assert results[0]["probability"] >= threshold > results[1]["probability"]

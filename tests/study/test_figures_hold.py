@@ -73,7 +73,11 @@ def test_a_worse_figure_on_later_articles_leads_and_sets_the_promise(study, repo
         row | {"date": f"{1399 if section(row) == 'ورزشی' else 1397}/{1 + n % 12}/{1 + n % 29}"}
         for n, row in enumerate(sample)
     ]
-    study.run(*with_stack_on(study, repository, rows))
+    study.run(*with_stack_on(study, repository, rows), "-S", "report.print=[pdf,svg]")
+    for figure in study.path.glob("reports/*/*.png"):
+        copy = study.path / "reports/print" / figure.parent.name / figure.name
+        assert b"/FontFile2" in copy.with_suffix(".pdf").read_bytes()
+        assert "<svg" in copy.with_suffix(".svg").read_text()
     best = study.json("reports/news/metrics.json")["best"]
     assert best["forward"]["accuracy"] < 0.5 < 0.8 < best["test"]["accuracy"]
     assert list(study.json("reports/news/details.json")["forward"]["new_classes"]) == ["ورزشی"]

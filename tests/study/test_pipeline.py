@@ -103,7 +103,8 @@ def test_the_svm_study_runs_on_a_users_table(study):
     (study.path / "data/raw/my table.csv").write_text("\n".join(["x;y;Label", *rows]))
     settings = "table=file", "table.path='data/raw/my table.csv'", "svc.gamma=scale"
     done = study.run("dvc", "exp", "run", "report_svm", *(f"-S{setting}" for setting in settings))
-    assert """Read 300 rows of "x", "y". The positive class is 'out'.""" in done.stderr
+    assert 'Read 300 rows of "x", "y".\nThe label is "Label"' in done.stderr
+    assert 'The positive one is "out".' in done.stderr
     assert study.json("reports/svm/metrics.json")["test"]["accuracy"] > 0.9
 
 

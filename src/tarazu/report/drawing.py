@@ -1,7 +1,7 @@
 """The look that all figures share, and the reliability diagram of both studies."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -36,16 +36,30 @@ _STYLE: Any = {
 
 
 @contextmanager
-def drawing(path: Path, width: float = 5.2, height: float = 3.8) -> Iterator[Axes]:
+def drawing(
+    path: Path, width: float = 5.2, height: float = 3.8, copies: Sequence[Path] = ()
+) -> Iterator[Axes]:
     """Yield axes that are saved as PNG, PDF or SVG, by suffix, whatever matplotlibrc says."""
-    kind = path.suffix[1:].lower()
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
     with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure = Figure((width, height), DPI, layout="tight")
         yield figure.subplots()
-        with replacing(path) as scratch:
-            figure.savefig(scratch, format=kind, metadata=FORMATS[kind])
+        for file in (path, *copies):
+            kind = file.suffix[1:].lower()
+            with replacing(file) as scratch:
+                figure.savefig(scratch, format=kind, metadata=FORMATS[kind])
+
+
+def figures_in(folder: Path, for_print: Path, formats: Sequence[str]) -> Callable[..., Any]:
+    """`drawing` by name: a PNG in `folder`, and a copy in `for_print` in each of `formats`."""
+    for_print.mkdir(parents=True, exist_ok=True)
+
+    def figure(name: str, *size: float) -> Any:
+        copies = [for_print / f"{name}.{suffix}" for suffix in formats]
+        return drawing(folder / f"{name}.png", *size, copies=copies)
+
+    return figure
 
 
 def draw_reliability(

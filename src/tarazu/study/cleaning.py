@@ -4,15 +4,18 @@ import sys
 from contextlib import chdir, suppress
 from hashlib import sha256
 from inspect import isclass
+from typing import TYPE_CHECKING
 
 from tarazu.errors import InputError
-from tarazu.model.model import Model
 from tarazu.study import paths
 from tarazu.study.code import Code, targets_in
 from tarazu.study.params import Params, read_params
 from tarazu.study.targets import build, find_target
 from tarazu.text.cleaning import Cleaning, OwnStep, Replace
 from tarazu.text.documents import FIELDS
+
+if TYPE_CHECKING:
+    from tarazu.model.model import Model
 
 
 def cleaning_of(params: Params) -> Cleaning:
@@ -38,7 +41,7 @@ def steps_of(params: Params) -> list[Replace | OwnStep]:
     return steps
 
 
-def supply_steps(model: Model) -> Model:
+def supply_steps(model: "Model") -> "Model":
     """`model` with the surrounding study's functions, if they are those it was trained with."""
     with suppress(InputError), chdir(paths.study_root()):
         sys.path.append(str(paths.SOURCE.resolve()))

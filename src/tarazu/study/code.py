@@ -30,6 +30,7 @@ _GROUP_OF_TARGETS = {"preprocess": "preprocess"} | dict.fromkeys(
     ("leaderboard", "select", "report_news"), "metrics"
 )
 _LIBRARY_FOLDERS = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
+_TELLING = {ast.Import, ast.ImportFrom, ast.Call, ast.Constant}
 _PINNED_TARGETS = ("sklearn",)
 # Our own decision function scores these.
 _SCORED_BY = dict.fromkeys(("sklearn.svm.SVC", "sklearn.svm.NuSVC"), "tarazu.svm.decision")
@@ -147,7 +148,8 @@ def _read_module(name: str, file: Path) -> _Module:
     tokens: list[object] = []
     imports: list[str] = []
     strings: set[str] = set()
-    for node in _nodes(tree, tokens):
+    _spell(tree, tokens, found := list[ast.AST]())
+    for node in found:
         match node:
             case ast.Import(names):
                 imports += [alias.name for alias in names]
@@ -165,24 +167,27 @@ def _read_module(name: str, file: Path) -> _Module:
     return _Module(_sha256(ascii(tokens).encode()), imports)
 
 
-def _nodes(node: Any, tokens: list[object]) -> Iterator[ast.AST]:
-    """Walk what can run, spelling it into `tokens` alike in every version of Python."""
-    waiting = [node]
-    while waiting:
-        match node := waiting.pop():
-            case ast.Expr(ast.Constant()):  # a docstring
-                pass
-            case ast.If(ast.Name("TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING")):
-                waiting += reversed(node.orelse)
-            case ast.AST():
-                yield node
-                tokens.append(type(node).__name__)
-                waiting.append(")")
-                for field, value in ast.iter_fields(node):
-                    if value is not None and value != []:
-                        waiting += [*(reversed(value) if type(value) is list else [value]), field]
-            case _:
-                tokens.append(node)
+def _spell(node: Any, tokens: list[object], found: list[ast.AST]) -> None:
+    """Spell what can run into `tokens`, alike in any Python, and gather its `_TELLING` nodes."""
+    kind = type(node)
+    if kind is list:
+        for item in node:
+            _spell(item, tokens, found)
+    elif not issubclass(kind, ast.AST):
+        tokens.append(node)
+    elif kind is ast.If and "TYPE_CHECKING" in (
+        getattr(node.test, name, "") for name in ("id", "attr")
+    ):
+        _spell(node.orelse, tokens, found)
+    elif not (kind is ast.Expr and type(node.value) is ast.Constant):  # a docstring
+        if kind in _TELLING:
+            found.append(node)
+        tokens.append(kind.__name__)
+        for field in kind._fields:
+            if (value := getattr(node, field)) is not None and value != [] and field != "ctx":
+                tokens.append(field)
+                _spell(value, tokens, found)
+        tokens.append(")")
 
 
 def _resources(folder: Path, strings: set[str]) -> Iterator[tuple[str, str]]:

@@ -21,7 +21,7 @@ COUNTS = ("bag_of_words", "words", "plain_words")
 
 def learnt_features(params: Params, name: str) -> Featurize:
     """The features `name`, learnt afresh from any training rows."""
-    if name == "tokens" or is_encoder(params["features"].get(name, {})):
+    if name == "tokens" or (name not in COUNTS and is_encoder(params["features"][name])):
         return cached_features(name)
     by_field = name in ("bag_of_words", "words")  # these weigh each field
     tokens = storage.load(paths.features("fields" if by_field else "tokens"), Features)

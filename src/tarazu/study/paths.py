@@ -53,6 +53,7 @@ DETAILS = NEWS_REPORTS / "details.json"
 PER_CLASS = NEWS_REPORTS / "per_class.csv"
 LOSS_CURVES = NEWS_REPORTS / "loss_curves.csv"
 WRONG_LABELS = NEWS_REPORTS / "wrong_labels.csv"
+FOR_PRINT = Path("reports/print")
 PAGE = Path("reports/index.html")
 
 

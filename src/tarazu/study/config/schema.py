@@ -171,6 +171,7 @@ class Selection(Group):
 
 
 class Report(Group):
+    print: list[Literal["pdf", "svg"]]
     accuracy: Share
     examples: Annotated[int, Field(ge=0)]
 

@@ -22,7 +22,7 @@ from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_csv, write_json
 from tarazu.model.model import Model
 from tarazu.report import news_figures
-from tarazu.report.drawing import draw_reliability, drawing
+from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
 from tarazu.study.metrics import metrics_of, reported_metrics
 from tarazu.study.params import Params
@@ -52,15 +52,16 @@ def run(params: Params) -> None:
     _write_per_class(runs)
     _write_loss_curves(records)
 
-    with drawing(folder / "sweep.png", height=1.3 + 0.3 * len(names)) as axes:
+    figure = figures_in(folder, paths.FOR_PRINT / "news", params["report"]["print"])
+    with figure("sweep", 5.2, 1.3 + 0.3 * len(names)) as axes:
         news_figures.draw_sweep(axes, details["classifiers"], best, choice["metric"])
-    with drawing(folder / "confusion.png", *news_figures.confusion_size(test.classes)) as axes:
+    with figure("confusion", *news_figures.confusion_size(test.classes)) as axes:
         news_figures.draw_confusion(axes, confusion(test.y, test.probabilities), test.classes, best)
-    with drawing(folder / "reliability.png") as axes:
+    with figure("reliability") as axes:
         before = curves.Reliability(*np.array(records[best]["uncalibrated_reliability"]))
         after = curves.reliability(test.y, test.probabilities)
         draw_reliability(axes, after, binary=len(test.classes) == 2, before=before)
-    with drawing(folder / "labelling.png") as axes:
+    with figure("labelling") as axes:
         news_figures.draw_labelling(axes, runs[best], details["labelling"])
 
 

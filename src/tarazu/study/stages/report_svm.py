@@ -10,7 +10,7 @@ from tarazu.evaluation.metrics import BINARY_METRICS, rounded, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import write_columns, write_json
 from tarazu.report import svm_figures
-from tarazu.report.drawing import draw_reliability, drawing
+from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
 from tarazu.study.params import Params
 from tarazu.svm.model import TableModel
@@ -42,12 +42,13 @@ def run(params: Params) -> None:
     write_columns(folder / "reliability.csv", reliability._asdict())
     write_columns(folder / "roc.csv", roc._asdict())
 
-    with drawing(folder / "loss.png") as axes:
+    figure = figures_in(folder, paths.FOR_PRINT / "svm", params["report"]["print"])
+    with figure("loss") as axes:
         svm_figures.draw_loss(axes, platt.losses, params["platt"]["solver"])
-    with drawing(folder / "sigmoid.png") as axes:
+    with figure("sigmoid") as axes:
         outcomes = pair_outcomes(margins["validation"], validation.y)
         svm_figures.draw_sigmoid(axes, platt, *outcomes, model.classes)
-    with drawing(folder / "reliability.png") as axes:
+    with figure("reliability") as axes:
         draw_reliability(axes, reliability, binary=binary)
-    with drawing(folder / "roc.png") as axes:
+    with figure("roc") as axes:
         svm_figures.draw_roc(axes, roc, metrics["test"]["auc"], binary)
