@@ -96,7 +96,8 @@ def show_running_stages() -> None:
         lambda r: r.levelno >= logging.ERROR or str(r.msg).startswith("Running stage")
     )
     handler.setFormatter(_OneLine())
-    logging.getLogger("dvc").handlers = [handler]
+    for package in ("dvc", "dvc_data", "dvc_objects"):
+        logging.getLogger(package).handlers = [handler]
 
 
 class _OneLine(logging.Formatter):
