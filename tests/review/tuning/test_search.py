@@ -57,6 +57,7 @@ def add_fussy(study):
 
 
 def test_the_best_trial_is_an_experiment_with_the_same_figure(study):
+    study.path = study.path.rename(study.path.with_name("مطالعه ۲"))
     # An uncommitted edit that makes the cached table stale.
     study.edit("conf/table/synthetic.yaml", "random_state: ", "random_state: 7 #")
     before = snapshot(study)

@@ -1,6 +1,7 @@
 """DVC's part in a search. The current folder is the scratch copy, which shares the DVC cache."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -38,7 +39,7 @@ def adopt_settings(workspace: Path, settings: Params, composed: Params) -> None:
         with _opened() as repo:
             cache = repo.cache.local_cache_dir
     with Config(str(Path(".dvc").resolve())).edit("local") as config:
-        config["cache"]["dir"] = cache
+        config["cache"]["dir"] = os.path.relpath(cache)  # DVC writes only ASCII there
 
     if edits.differing_keys(current, settings):
         if edits.is_hand_edit(current, composed):
