@@ -30,3 +30,13 @@ def test_results_never_overwrite_the_articles(repository, tmp_path, arguments, s
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert (done.returncode, "would change" in done.stderr) == (status, bool(status))
     assert (tmp_path / "n.csv").read_text() == articles
+
+
+def test_a_file_that_is_piped_in_is_not_replaced(repository, tmp_path):
+    model = repository / "tests/model/released/format1-linear.tarazu"
+    (path := tmp_path / "n.csv").write_bytes(articles := b"text\ngoal match\n")
+    command = [sys.executable, "-m", "tarazu", "predict", "--model", model, "-o", path]
+    done = subprocess.run(command, input=articles, capture_output=True, check=False)
+    assert (done.returncode, path.read_bytes()) == (2, articles)
+    subprocess.run(command, input=b"text\nprice of gold\n", capture_output=True, check=True)
+    assert b"probability" in path.read_bytes()

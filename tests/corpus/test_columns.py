@@ -123,3 +123,9 @@ def test_a_models_columns_are_read_as_in_training_where_a_row_has_them():
     assert as_articles([{"body": "b", "tag": "a"}], usual=["tags"]).to_pylist() == [
         {"body": "b", "tags": "a"}
     ]
+
+
+@pytest.mark.parametrize("name", ["authors", "copyright", "meta_keywords"])
+def test_credits_and_keywords_are_not_asked_about(tmp_path, name):
+    frame = pd.DataFrame({"text": [STORY], name: [OTHER], "label": ["a"]})
+    assert read_corpus(saved(frame, tmp_path))["text"].tolist() == [STORY]

@@ -131,3 +131,14 @@ def test_a_quote_that_stays_open_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr("tarazu.corpus.delimited.MAX_CHARACTERS", 100)
     with pytest.raises(InputError, match="row 2, where a quote may never close"):
         read('text,label\n"one,a\n' + "two,b\n" * 50)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "```csv\ntext,label\nگل,a\nسکه,b\n```\n",
+        "| text | label |\n|:---|---:|\n| گل | a |\n| سکه | b |\n",
+    ],
+)
+def test_markdown_around_a_table_is_no_row(read, content):
+    assert read(content) == [("گل", "a"), ("سکه", "b")]

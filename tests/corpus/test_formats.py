@@ -295,3 +295,45 @@ def test_labelled_lines_with_no_header_are_not_one_article(tmp_path, separator):
 def test_one_article_stays_one(tmp_path, text):
     (path := tmp_path / "a.txt").write_text(text)
     assert [table["body"].to_pylist() for table in stream_articles(path)] == [[text]]
+
+
+def each(form):
+    return "".join(form.format(f"تیتر {n}", f"متن خبر شماره {n}") for n in range(4))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", each("title: {}\nbody: {}\n\n"), "titles and bodies"),
+        ("a.txt", f"var news = {json.dumps(RECORDS)};", "titles and bodies"),
+        ("a.txt", "news:\n" + each("  - name: {}\n    story: {}\n"), "YAML"),
+        ("a.txt", "SET NAMES utf8;\n" + each("INSERT INTO t VALUES ('{}');\n"), "SQL"),
+        ("a.html", each("<article><h2>{}</h2><p>{}</p></article>"), "lists many articles"),
+        ("a.html", "<table><tr><td>متن</td></tr>" + each("<tr><td>{}</td></tr>"), "a table in"),
+        ("a.jsonl", f"{json.dumps({'page': 1, 'news': RECORDS})}\n" * 2, "several articles"),
+    ],
+)
+def test_many_articles_are_not_labelled_as_one(tmp_path, name, content, cause):
+    (path := tmp_path / name).write_text(content, encoding="utf-8")
+    with pytest.raises(InputError, match=cause):
+        list(stream_articles(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "---\ntitle: برد مهم\n---\nمتن: تیم ملی برد."),
+        ("a.html", f"<article>{'تیم ملی برد. ' * 9}</article>" + each("<article>{}</article>")),
+        ("a.json", json.dumps([{"title": "برد", "body": RECORDS}])),
+    ],
+)
+def test_one_article_with_parts_or_teasers_is_one(tmp_path, name, content):
+    (path := tmp_path / name).write_text(content, encoding="utf-8")
+    assert sum(map(len, stream_articles(path))) == 1
+
+
+def test_a_text_of_many_lines_is_announced_as_one_article(tmp_path):
+    (path := tmp_path / "a.txt").write_text("تیم ملی برد.\n" * 60, encoding="utf-8")
+    told = []
+    assert sum(map(len, stream_articles(path, tell=told.append))) == 1
+    assert "read as one article" in told[-1]

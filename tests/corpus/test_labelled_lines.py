@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
+from tarazu.corpus.numeric import read_numeric_table, stream_rows
 from tarazu.corpus.read import read_articles, stream_articles
 from tarazu.corpus.sources import read_all_records
 from tarazu.errors import InputError
@@ -40,3 +41,11 @@ def test_a_faulty_libsvm_file_says_why(tmp_path, line, message):
     (tmp_path / "a.libsvm").write_text(f"0 1:2\n{line}\n")
     with pytest.raises(InputError, match=message):
         read_all_records(tmp_path / "a.libsvm", [])
+
+
+def test_new_libsvm_rows_may_all_omit_the_last_features(tmp_path):
+    (tmp_path / "old.libsvm").write_text("0 1:2 3:1\n1 2:5\n")
+    (tmp_path / "new.libsvm").write_text("0 1:7\n")
+    *_, columns = read_numeric_table(tmp_path / "old.libsvm")
+    (rows,) = stream_rows(tmp_path / "new.libsvm", columns, print)
+    assert rows.values.tolist() == [[7, 0, 0]]

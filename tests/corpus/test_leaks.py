@@ -132,3 +132,20 @@ def test_text_that_only_tells_the_classes_apart_passes():
     ]
     refuse_leaks(rows, labels, list(rows[0]))
     refuse_leaks(rows, [int(label == "sport") for label in labels], list(rows[0]))
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("body", "{label} - {body}"),
+        ("body", "خانه » {label} » {body}"),
+        ("body", "<nav><a href='/'>خانه</a><a>{label}</a></nav><p>{body}</p>"),
+        ("body", "{body} #{label} @channel"),
+        ("body", "{body}\nبرچسب‌ها: {label}، خبر\nانتهای پیام"),
+        ("title", "{title} | {code}"),
+    ],
+)
+def test_a_section_that_was_pasted_onto_prose_stops_the_read(rows, save, name, form):
+    rows = [row | {name: form.format(code=code(row), **row)} for row in rows]
+    with pytest.raises(InputError, match=f'"{name}" gives the label away'):
+        read_articles(save(rows), TEXT)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO, cast
 
 from typer import Argument, Option
 
@@ -17,6 +17,8 @@ from tarazu.study import paths
 from tarazu.study.paths import study_root
 
 if TYPE_CHECKING:
+    from io import BufferedReader
+
     from tarazu.model.labelling import Labeller, Result
     from tarazu.model.model import Model
 
@@ -58,6 +60,8 @@ def predict(
                 f"{output or 'Standard output'}: writing there would change {name}. Choose another"
                 " name."
             )
+    if from_stdin and output and _is_piped_in(output):
+        raise InputError(f"{output}: it holds what is being piped in. Choose another name.")
     trained = load(model)
     if accuracy is not None:
         trained.track_record.threshold(accuracy)  # refuses it before anything is read
@@ -95,6 +99,15 @@ def predict(
 
 def _tell(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def _is_piped_in(path: Path) -> bool:
+    """A pipe hides its source, so `cat n.csv | tarazu predict -o n.csv` shows only in its bytes."""
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    start = cast("BufferedReader", sys.stdin.buffer).peek()
+    with path.open("rb") as file:
+        return bool(start) and file.read(len(start)) == start
 
 
 def _with_own_steps(model: "Model") -> "Model":

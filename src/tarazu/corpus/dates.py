@@ -38,17 +38,23 @@ _MONTHS = {
 }
 _MONTH = "(?P<month>" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + ")"
 _DAY, _GAP = r"(?P<day>\d\d?)(?:st|nd|rd|th|ام)?", r"[\s,،./-]*"
-_DAY_FIRST = re.compile(rf"(?<!\d){_DAY}{_GAP}{_MONTH}(?: ?ماه)?{_GAP}(?P<year>\d{{4}}|\d\d)(?!\d)")
+_DAY_FIRST = re.compile(
+    rf"(?<!\d){_DAY}{_GAP}{_MONTH}(?: ?ماه)?(?: سال)?{_GAP}(?P<year>\d{{4}}|\d\d)(?!\d)"
+)
+_YEAR_FIRST = re.compile(rf"(?<!\d)(?P<year>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}(?!\d)")
 _MONTH_FIRST = re.compile(rf"\b{_MONTH}{_GAP}{_DAY}[\s,،]+(?P<year>\d{{4}})(?!\d)")
 _NUMERIC = re.compile(r"(?<!\d)(\d{1,4}) ?([/.-]) ?(\d\d?) ?\2 ?(\d{1,4})(?!\d)")
-_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d)?)?")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 _TIME = re.compile(
-    r"(?<!\d)(\d\d?):(\d\d?)(?::(\d\d?)(?:\.\d+)?)?(?: ?([ap])\.?m\b| ?([قب])\. ?ظ)?"
+    r"(?<!\d)(\d\d?):(\d\d?)(?::(\d\d?)(?:\.\d+)?)?"
+    r"(?: ?([ap])\.?m\b| ?([قب])(?:\.|بل از|عد از) ?ظ)?"
     r"(?:(?: ?gmt| )?(?P<offset>[+-][01]\d):?(00|30|45)(?![\d/.-]))?"
 )
 _RFC_822 = re.compile(r"(\w{3}, )?\d\d? [a-z]{3} \d+ [\d:]+ (\w+|[+-]\d{4})", re.ASCII)
-_FOLDED = str.maketrans("۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩يىك\u200c\u200e\u200f", "0123456789" * 2 + "ییک   ")
+_FOLDED = str.maketrans(
+    "۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩يىك٫_\u200c\u200e\u200f", "0123456789" * 2 + "ییک/-   "
+)
 
 type Readings = dict[str, datetime]  # by the order of the parts, or under "" where that is plain
 
@@ -131,7 +137,7 @@ def _time_of_day(clock: re.Match[str]) -> timedelta:
 
 def _days(text: str) -> Readings:
     days = {}
-    if named := _DAY_FIRST.search(text) or _MONTH_FIRST.search(text):
+    if named := _DAY_FIRST.search(text) or _MONTH_FIRST.search(text) or _YEAR_FIRST.search(text):
         month, is_jalali = _MONTHS[named["month"]]
         days[""] = _day(named["year"], str(month), named["day"], is_jalali)
     elif numeric := _NUMERIC.search(text):

@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Self
 
-from tarazu.corpus.records import MAX_CHARACTERS, Location, Records, too_long
+from tarazu.corpus.damage import garbled, is_garbled
+from tarazu.corpus.records import MAX_CHARACTERS, Location, too_long
 from tarazu.errors import InputError
 
 SAMPLE_BYTES = 1 << 18
@@ -15,17 +16,6 @@ SAMPLE_BYTES = 1 << 18
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1256"]
 # A byte order mark, or the high byte of a Latin or Persian letter.
 _MAYBE_UTF16 = re.compile(rb"^\xff\xfe|^\xfe\xff|[\x00\x06]")
-# A Persian letter is two bytes in UTF-8. Read in a code page, it becomes two characters.
-_LEAD, _TRAIL = (
-    "".join(bytes(codes).decode(page, "ignore") for page in ("cp1256", "cp1252", "latin-1"))
-    for codes in (range(0xD8, 0xDC), range(0x80, 0xC0))
-)
-_GARBLED = re.compile(
-    f"[{_LEAD}][{_TRAIL}](?: ?[{_LEAD}][{_TRAIL}]){{4}}"
-    "|[À-ÿ][À-ÿ˜]{2,}(?: [À-ÿ˜]{2,}){3}"  # Windows-1256 read as Western European
-    "|\ufffd(?: ?\ufffd){11}"
-)
-_OPENING_CHARACTERS = 120
 
 
 @contextmanager
@@ -110,26 +100,6 @@ def read_word_list(path: Location) -> list[str]:
     if is_garbled(text.replace("\n", " ")):
         raise garbled(str(path))
     return text.splitlines()
-
-
-def is_garbled(text: str) -> bool:
-    """Whether `text` opens with mojibake: Persian that was once read in a wrong encoding."""
-    return bool(_GARBLED.search(text, 0, _OPENING_CHARACTERS))
-
-
-def garbled(place: str) -> InputError:
-    """The error for mojibake at `place`."""
-    return InputError(
-        f"{place}: the text was garbled before it was saved, by a program that opened it in the"
-        " wrong encoding. Export it again from its source as UTF-8."
-    )
-
-
-def refuse_garbled(records: Records, texts: Mapping[str, Sequence[str]]) -> None:
-    """Raise an InputError for the first row of `records` with mojibake in a field of `texts`."""
-    for row, *fields in zip(records.rows, *texts.values(), strict=True):
-        if any(map(is_garbled, fields)):
-            raise garbled(f"{records.source}, row {row}")
 
 
 def _encoding(head: bytes, source: str) -> str:

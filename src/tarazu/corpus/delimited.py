@@ -18,6 +18,7 @@ _SEPARATORS_IN_PROSE = "؛، "
 _ID = re.compile(r"\s*([A-Za-z_-]*)(\d{1,18})\s*")
 _QUOTED = re.compile(r'^ *"([^"]*)" *$')
 _LONGEST_LABEL = 40
+_MARKDOWN = re.compile(r"```\w*\s*|\|?[: ]*---+[: ]*\|[|: -]*+\s*")  # a fence, or a header's rule
 _IDENTIFIER = re.compile(r"[\w.-]{0,30}")
 
 
@@ -151,7 +152,7 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
             reader = None
-        yield number, cells
+        yield number, [] if _MARKDOWN.fullmatch(taken[0]) else cells
         line_number += len(taken)
         taken.clear()
         ran_out, room = False, MAX_CHARACTERS

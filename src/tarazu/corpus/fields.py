@@ -1,6 +1,5 @@
 """Rows to articles: the one way from a file's row, a DataFrame's row or a dict to text fields."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -27,7 +26,6 @@ from tarazu.text.documents import FIELDS
 
 # Words that make a column prose: beside a body, in a row without one, and under a field's name.
 _WORDS_BESIDE_BODY, _WORDS_WITHOUT_BODY, _WORDS_OF_FIELD = 12, 8, 3
-_MARK_INSIDE_WORD = re.compile(r"[ا-ی]\?(?=[ا-ی])")  # Persian asks with another sign.
 
 type Sources = dict[str, list[str]]  # each field's columns
 
@@ -79,11 +77,9 @@ class FieldReader:
 
     def require_text(self, columns: Columns) -> None:
         """Raise an InputError if no batch so far has had a column of text."""
-        if not self._text and not self.sources.keys() - {"tags"} and not self._reads_only_tags():
+        only_tags = self.sources and set(map(role_of, self._usual)) == {"tags"}
+        if not (self._text or self.sources.keys() - {"tags"} or only_tags):
             raise columns.missing("no column is plainly the text", self._setting)
-
-    def _reads_only_tags(self) -> bool:
-        return bool(self.sources) and set(map(role_of, self._usual)) == {"tags"}
 
     def _find(self, records: Records, usual: dict[str, Cells], texts: dict[str, list[str]]) -> None:
         """Fill in `texts` from the columns with usual names, and ask about any other prose."""
@@ -112,6 +108,8 @@ class FieldReader:
                     texts[field] = [""] * len(records.rows)
                 if not (text := texts[field][at]) or (in_full and field == "body"):
                     texts[field][at] = self._add_columns(text, field, names, row)
+            if in_full and "title" not in sources:
+                self._refuse_lists_of_articles(sources.get("body", ()), row, records, at)
             if in_full and others:
                 article = {field: column_texts[at] for field, column_texts in texts.items()}
                 unread = (name for name in others if not any(holds(u, name) for u in usual))
@@ -146,6 +144,17 @@ class FieldReader:
                     + (f", or {listing(read)} to leave it out." if read else "."),
                 )
 
+    def _refuse_lists_of_articles(
+        self, bodies: Sequence[str], row: Mapping[str, Any], records: Records, at: int
+    ) -> None:
+        for name in bodies:
+            if isinstance(cell := row[name], list) and sum(map(_is_article, cell)) > 1:
+                raise records.fault(
+                    at,
+                    f"{listing([name])} holds several articles. Give each a row of its own or, if"
+                    f" they are the parts of one, name the column with {self._setting}.",
+                )
+
     def _note(self, field: str, name: str) -> None:
         if name not in self.sources.get(field, ()):
             sources = self.sources | {field: [*self.sources.get(field, ()), name]}
@@ -161,6 +170,10 @@ def _is_filled(cell: Any) -> bool:
     if isinstance(cell, str):
         return cell != "" and not cell.isspace()
     return cell not in (None, [], {}) and cell == cell  # NaN differs from itself
+
+
+def _is_article(item: Any) -> bool:
+    return isinstance(item, dict) and {"title", "body"} <= _by_role(map(str, item), None).keys()
 
 
 def count_filled(cells: Cells) -> int:
@@ -231,21 +244,6 @@ def _choose(
         and not (_is_data(name) or name == label or last_key(name) in NEVER_PROSE)
     ]
     return {field: found[field] for field in FIELDS if field in found}, others
-
-
-def refuse_lost_letters(source: str, texts: Mapping[str, Sequence[str]]) -> None:
-    """Refuse a file whose first articles were saved in an encoding which lacks their letters."""
-    rows = joined([text[:1000] for text in field[:100]] for field in texts.values())
-    if 2 * sum(map(_has_lost_letters, rows)) > len(rows):
-        raise InputError(
-            f"{source}: its letters have turned into question marks, as they do in an"
-            " encoding that lacks them. Export it again as UTF-8: in Excel, as CSV UTF-8 or .xlsx."
-        )
-
-
-def _has_lost_letters(text: str) -> bool:
-    mostly_marks = text.count("?") > max(len(text) / 2, 5)
-    return mostly_marks or len(_MARK_INSIDE_WORD.findall(text)) > 2
 
 
 def joined(columns: Iterable[Sequence[str]]) -> list[str]:

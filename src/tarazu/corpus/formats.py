@@ -6,8 +6,10 @@ import math
 import re
 import tempfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,7 +25,9 @@ from tarazu.corpus.labelled_lines import (
     looks_like_fasttext,
     looks_like_libsvm,
 )
+from tarazu.corpus.names import FIELD_NAMES, name_key
 from tarazu.corpus.parquet import parquet_records
+from tarazu.corpus.prose import visible
 from tarazu.corpus.records import MAX_UNPACKED_BYTES, Records, in_batches, text_records, too_large
 from tarazu.corpus.workbooks import workbook_records
 from tarazu.errors import InputError
@@ -43,16 +47,22 @@ _OTHER_SUFFIX = re.compile(
 )
 # Text that holds many articles in a format which is not read, whatever the file is called.
 _OTHER_TEXT = re.compile(
-    r"\s*(?:(?P<SQL>-- (?:MySQL|MariaDB|phpMyAdmin)|--\n-- PostgreSQL|INSERT INTO |CREATE TABLE )"
+    r"\s*(?:(?P<SQL>-- (?:MySQL|MariaDB|phpMyAdmin)|--\n-- PostgreSQL"
+    r"|(?:(?:--|/\*|SET |BEGIN|PRAGMA |USE |DROP ).*\n\s*)*+(?:INSERT INTO|CREATE TABLE) )"
     r"|(?P<ARFF>(?:%.*\n\s*)*+(?i:@relation) )|(?P<WARC>WARC/\d)|(?P<RTF>\{\\rtf)"
     r"|(?P<mbox>From \S+ +\w{3} \w{3} +\d+ \d\d:)|(?P<Hamshahri>\.DID\s)"
-    r"|(?P<YAML>(?:---\n)?- [a-z_]+: .*\n  +[a-z_]+:))"
+    r"|(?P<YAML>(?:---\n)?(?:[a-z_]+:\n *)?- [a-z_]+: .*\n  +[a-z_]+:))"
 )
 _HTML_ROOT = re.compile(
     r"(?i)html|head|body|meta|title|link|style|script|article|section|main|header|div|span|figure"
     r"|table|center|font|strong|em|blockquote|[uo]l|img|iframe|video|br|hr|h\d|[abipu]"
 )
 _HEADING = re.compile(r"(?i)<th\b[^<>]*>([^<]*)")
+# A field's name where YAML, TOML, a script or a tagged list would put it.
+_KEY = re.compile(r"""(?m)(?:^[ \t-]*|[{,] *)["']?(\w{1,30})["']? ?[:=]""")
+_CELL = re.compile(r"(?i)<td\b[^<>]*>([^<]{1,30})</td>")
+_ARTICLE_TAG = re.compile(r"(?i)<article\b")
+_MANY_LINES = 50
 
 _GZIP_START, _PARQUET_START = b"\x1f\x8b", b"PAR1"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
@@ -124,6 +134,21 @@ def _refuse_markup(sample: str, source: str, suffix: str, expected: frozenset[st
     headings = _HEADING.findall(sample) if tagged and "<article" not in sample else []
     if count_expected(headings, expected) > 1:
         raise _not_read(source, "a table in a web page is")
+
+
+def _refuse_many_articles(sample: str, source: str) -> None:
+    """Refuse a text in which titles and bodies come again, or a page that lists articles."""
+    if xml_root(sample):
+        first_row = map(name_key, _CELL.findall(sample.partition("</tr>")[0]))
+        if not FIELD_NAMES["body"].keys().isdisjoint(first_row) and "<article" not in sample:
+            raise _not_read(source, "a table in a web page is")
+        lengths = [len(visible(part)) for part in _ARTICLE_TAG.split(sample)[1:]]
+        if lengths and 3 * max(lengths) < sum(lengths):
+            raise _not_read(source, "a web page that lists many articles is")
+        return
+    keys = Counter(map(name_key, _KEY.findall(sample)))
+    if all(any(keys[name] > 1 for name in FIELD_NAMES[field]) for field in ("title", "body")):
+        raise _not_read(source, "a list of titles and bodies in this format is")
 
 
 def _not_read(source: str, subject: str) -> InputError:
@@ -201,8 +226,14 @@ def _text_records(
     elif not DOCUMENT_SUFFIX.fullmatch(suffix):
         raise _not_read(file.source, f"{suffix} files are")  # it may hold many articles
     elif prose:
-        yield text_records(file.source, [(prose, file.document())])
+        _refuse_many_articles(file.sample, file.source)
+        records = text_records(file.source, [(prose, document := file.document())])
+        if document.count("\n") >= _MANY_LINES and not xml_root(file.sample):
+            note = "The whole file is read as one article. If each line is one, pipe the file in."
+            records = replace(records, note=note)
+        yield records
     else:
+        _refuse_many_articles(file.sample, file.source)
         lines = ((str(number), line) for number, line in enumerate(file.lines(), 1))
         for batch in in_batches(lines, lambda line: len(line[1])):
             yield text_records(file.source, batch)

@@ -1,15 +1,14 @@
 """Finding the header in a grid of cells, under any title or notes, and naming the cells below."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile, filterfalse, islice, pairwise
 from statistics import median_low
 from typing import Any
 
-from tarazu.corpus.decoding import garbled, is_garbled
-from tarazu.corpus.names import name_key
+from tarazu.corpus.damage import garbled, is_garbled
+from tarazu.corpus.names import name_key, positions_of
 from tarazu.corpus.records import Cells, Records, cell_text, in_batches
 from tarazu.errors import InputError
 
@@ -88,7 +87,7 @@ def grid_records(
         )
     if is_garbled(" ".join(header.names)):
         raise garbled(source)
-    positions = _positions(header.names)
+    positions = positions_of(header.names)
     if not positions:
         return
     data = _checked(chain(leading[header.start :], rows), header.names, source)
@@ -124,7 +123,10 @@ def _checked(rows: Iterator[Row], names: list[str], source: str) -> Iterator[Row
         if not cells or (width > 1 and is_blank(cells[:1]) and is_blank(cells)):
             continue
         if len(cells) < needed:
-            cause = "The file is cut off there, or a cell with a line break lacks its quotes."
+            cause = (
+                "The file is cut off there, a cell with a line break lacks its quotes, or it is a"
+                " note to delete."
+            )
             if any(not is_blank(later) for _, later in islice(rows, LEADING_ROWS)):
                 cause = "Give each row every cell, and put quotes around a cell with a line break."
             raise InputError(
@@ -138,17 +140,6 @@ def _checked(rows: Iterator[Row], names: list[str], source: str) -> Iterator[Row
                 " Put quotes around any cell that holds the separator."
             )
         yield row
-
-
-def _positions(names: list[str]) -> dict[str, int]:
-    """Where each named column is. A name's repeats become "name (2)" and so on."""
-    seen: Counter[str] = Counter()
-    positions = {}
-    for at, name in enumerate(names):
-        seen[name] += 1
-        if name:
-            positions[name if seen[name] == 1 else f"{name} ({seen[name]})"] = at
-    return positions
 
 
 def _folded(cell: Any) -> str:

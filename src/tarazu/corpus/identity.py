@@ -33,4 +33,5 @@ def order_and_ids(hashes: Ints, y: Ints) -> tuple[Ints, Ints]:
 
 
 def spell_ids(ids: Ints) -> list[str]:
+    """Each of the uint64 `ids` (n,) as 16 hexadecimal digits."""
     return [f"{row_id:016x}" for row_id in ids.tolist()]

@@ -1,7 +1,6 @@
 """Articles that a program holds: strings, dicts, a DataFrame or an Arrow table."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 from tarazu.corpus.columns import Columns, Names, as_list
 from tarazu.corpus.fields import FieldReader, string_table
 from tarazu.corpus.leaks import refuse_leaking_columns
+from tarazu.corpus.names import positions_of
 from tarazu.corpus.records import Records
 from tarazu.errors import InputError
 from tarazu.text.documents import FIELDS
@@ -87,11 +87,7 @@ def _records(X: Any) -> tuple[Records, list[str]]:
         names = list(dict.fromkeys(name for row in rows.values() for name in row))
         places = range(len(items))
         columns = [[_plain(rows.get(at, {}).get(name)) for at in places] for name in names]
-    cells: dict[str, Any] = {}
-    seen: Counter[str] = Counter()
-    for name, values in zip(map(str, names), columns, strict=True):
-        seen[name] += 1
-        cells[name if seen[name] == 1 else f"{name} ({seen[name]})"] = values
+    cells = {name: columns[at] for name, at in positions_of(map(str, names)).items()}
     indices = list(map(str, range(len(bodies)))) if cells else []
     return Records(_SOURCE, indices, cells.keys(), cells.__getitem__), bodies
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from tarazu.corpus.names import SUBSETS, name_key
+from tarazu.corpus.names import SUBSETS, name_key, name_keys
 from tarazu.corpus.records import cell_text, listing
 from tarazu.corpus.tags import name_in, parse_literal
 from tarazu.errors import InputError
@@ -18,8 +18,7 @@ _QUOTED = re.compile("«[^«»]*»")
 # These part the levels of a path, but also the words of one label.
 _DOUBTFUL = re.compile(r" [/\\|«] | ?> ?|::")
 _SLASH = re.compile("/")
-_HOME_PAGES = "home, home page, main page, front page, خانه, صفحه نخست, صفحه اصلی, صفحه اول"
-_ROOTS = set(map(name_key, _HOME_PAGES.split(",")))
+_ROOTS = name_keys("home, home page, main page, front page, خانه, صفحه نخست, صفحه اصلی, صفحه اول")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
 
 # Windows-1256 has no Persian ی, so a class's name must not depend on which one was typed.

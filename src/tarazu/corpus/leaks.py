@@ -24,16 +24,19 @@ from tarazu.corpus.records import listing
 from tarazu.errors import InputError
 
 _MOST_ROWS = 3000  # enough to know a share to within 0.02
+_MOST_BODIES = 500  # they are slower to check, and must give away far more
 _LEAST_SHARE = 0.15  # of all rows, whose label must be given away
 _LEAST_PROSE_SHARE = 0.5  # the same for titles and bodies, which may honestly open with "Photo:"
 _PRECISION = 0.9  # of a code: the share of its rows that are in its class
 _CHANCE = 0.002
 _LONGEST_CELL = 30  # words, in a column that is not prose
+_EDGE_WORDS, _EDGE_CHARACTERS = 12, 600  # at each end of prose; the characters allow for markup
 
 _LEVEL_GAP = re.compile(r"[\n|»›>]")  # a class's own name may hold any other sign
-_PART_GAP = re.compile(r"[\n,،;؛|/\\»«›→>:#=?()\[\]{}\"'.!]| [-–—] |&nbsp;")
+_PART_GAP = re.compile(r"[\n,،;؛|/\\»«›→>:#@=?()\[\]{}\"'.!]| [-–—] |&nbsp;")
 _WORD_GAP = re.compile(r"[\s_&-]+")
 _DESK = re.compile(r"^(سرویس|گروه|اخبار|خبرهای|بخش) | (news|desk|section)$", re.IGNORECASE)
+_TAG, _SPACED_WORD = re.compile(r"<[^<>]*>"), re.compile(r"\S+\s*")
 _ADDRESS_GAP = re.compile(r"[/?=&#.]")
 _ADDRESS = re.compile(r"\S*/\S*")
 
@@ -97,10 +100,12 @@ def _evidence(name: str, texts: Sequence[str], labels: Sequence[str]) -> str:
     field = role_of(name)
     words = median(len(text.split(maxsplit=_LONGEST_CELL)) for text, _ in filled)
     if last_key(name) in FIELD_NAMES["body"] or (field != "tags" and words > _LONGEST_CELL):
-        return _by_name(values(_edge_parts), sizes, _LEAST_PROSE_SHARE)
+        edges = list(zip(map(_edge_parts, texts[:_MOST_BODIES]), labels, strict=False))
+        return _by_name(edges, Counter(labels[:_MOST_BODIES]), _LEAST_PROSE_SHARE)
     parts = values(_parts)
     if field == "title":
-        return _by_name(parts, sizes, _LEAST_PROSE_SHARE)
+        least = _LEAST_PROSE_SHARE * len(texts)
+        return _by_name(parts, sizes, _LEAST_PROSE_SHARE) or _by_usual_code(parts, sizes, least)
     evidence = _by_name(parts, sizes, _LEAST_SHARE) or _by_usual_code(parts, sizes)
     if field in ("tags", "rutitr") or words == 1:
         evidence = evidence or _by_usual_code(values(_words), sizes)
@@ -122,10 +127,10 @@ def _parts(text: str) -> set[str]:
 
 
 def _edge_parts(text: str) -> set[str]:
-    """Those of a short line above or below prose."""
-    lines = text.split("\n")
-    edges = (lines[0], lines[-1]) if len(lines) > 1 else ()
-    return _parts("\n".join(line for line in edges if len(line.split(maxsplit=10)) <= 10))
+    """Those of the first and last words of prose, where a breadcrumb or a hashtag would stand."""
+    ends = (text[:_EDGE_CHARACTERS], text[-_EDGE_CHARACTERS:])
+    first, last = (_SPACED_WORD.findall(_TAG.sub("\n", end)) for end in ends)
+    return _parts("".join([*first[:_EDGE_WORDS], "\n", *last[-_EDGE_WORDS:]]))
 
 
 def _address_parts(text: str) -> set[str]:
@@ -178,7 +183,7 @@ def _commonest(codes: Codes) -> dict[str, str]:
     return dict(sorted(codes, key=lambda code: (codes[code], code)))
 
 
-def _by_usual_code(rows: Rows, sizes: Counter[str]) -> str:
+def _by_usual_code(rows: Rows, sizes: Counter[str], least: float = 0) -> str:
     """Evidence that most classes have one code, three times as common as any in its absence."""
     codes = _codes(rows, sizes, fewest=5)
     best = _commonest(codes)
@@ -194,7 +199,7 @@ def _by_usual_code(rows: Rows, sizes: Counter[str]) -> str:
     if 2 * sum(sizes[label] for label, _ in usual) <= sizes.total():
         return ""
     # Two classes may each have one great topic, but not ten: the fewer, the more they must cover.
-    return _by_codes(rows, usual, sizes, 1.5 * len(rows) / len(usual))
+    return _by_codes(rows, usual, sizes, max(least, 1.5 * len(rows) / len(usual)))
 
 
 def _by_codes(rows: Rows, codes: Codes, sizes: Counter[str], least: float) -> str:

@@ -1,6 +1,7 @@
 """What columns are usually called, in English and Persian."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
@@ -34,13 +35,18 @@ def _ranks(*groups: str) -> dict[str, int]:
     return {name_key(name): rank for rank, group in enumerate(groups) for name in group.split(",")}
 
 
+def name_keys(names: str) -> set[str]:
+    """The `name_key` of each of the comma-separated `names`."""
+    return set(map(name_key, names.split(",")))
+
+
 def _in_order(names: str) -> dict[str, int]:
     return _ranks(*names.split(","))
 
 
 _HTML = "body html, content html, html"
-HTML_NAMES = _ranks(_HTML)
-REMARK_NAMES = _ranks("message, tweet, comment, review")
+HTML_NAMES = name_keys(_HTML)
+REMARK_NAMES = name_keys("message, tweet, comment, review")
 FIELD_NAMES = {
     "title": _in_order(
         "title, headline, news title, article title, post title, titr, تیتر, عنوان, تیتر خبر,"
@@ -97,10 +103,26 @@ SUBSETS = {
 # What lies inside these is never a table or an article's text: "category.title" is the label.
 DATA_NAMES = frozenset().union(LABEL_NAMES, FIELD_NAMES["tags"])
 # However many words these hold, they are no article's text. A row's place may be a headline.
-NEVER_PROSE = frozenset().union(ID_NAMES, DATE_NAMES, _ranks("row, file, file name, path"))
+NEVER_PROSE = frozenset().union(
+    ID_NAMES,
+    DATE_NAMES,
+    name_keys("row, file, file name, path, meta keywords, news keywords"),
+    name_keys("copyright, license, licence, author, authors, byline, نویسنده, نویسندگان, خبرنگار"),
+)
 KNOWN_NAMES = frozenset().union(*FIELD_NAMES.values(), LABEL_NAMES, ID_NAMES)
 
 
 def ranked(ranks: Mapping[str, int], names: Iterable[str]) -> list[str]:
     """The `names` that have a rank, the best first."""
     return sorted((n for n in names if name_key(n) in ranks), key=lambda n: ranks[name_key(n)])
+
+
+def positions_of(names: Iterable[str]) -> dict[str, int]:
+    """Where each named column is. A name's repeats become "name (2)" and so on."""
+    seen: Counter[str] = Counter()
+    positions = {}
+    for at, name in enumerate(names):
+        seen[name] += 1
+        if name:
+            positions[name if seen[name] == 1 else f"{name} ({seen[name]})"] = at
+    return positions

@@ -14,10 +14,10 @@ from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.cells import read_cells
 from tarazu.corpus.columns import Columns, Names, as_list, column
 from tarazu.corpus.labels import class_key, class_names
-from tarazu.corpus.names import ID_NAMES, LABEL_NAMES, name_key, ranked
+from tarazu.corpus.names import ID_NAMES, LABEL_NAMES, name_key, name_keys, ranked
 from tarazu.corpus.numbers import parse_number
-from tarazu.corpus.records import Records, cell_text, listing
-from tarazu.corpus.sources import Location, read_all_records, read_records
+from tarazu.corpus.records import Location, Records, cell_text, listing
+from tarazu.corpus.sources import read_all_records, read_records
 from tarazu.corpus.table import Column, Mark
 from tarazu.errors import InputError
 
@@ -28,14 +28,12 @@ _FEATURES_SETTING = "table.features"
 _MANY = 20  # rows or classes: too many for a pattern to be chance
 
 
-def _keys(names: str) -> set[str]:
-    return set(map(name_key, names.split(",")))
-
-
-_SURE_LABELS = _keys("label, labels, target, outcome, برچسب, لیبل")
+_SURE_LABELS = name_keys("label, labels, target, outcome, برچسب, لیبل")
 # Any of these may also be a feature: a passenger's class, a product's category, a coordinate.
-_LIKELY_LABELS = LABEL_NAMES.keys() | _keys("survived, churn, diagnosis, species, variety, تشخیص")
-_NOTES = _keys("name, note, notes, remarks, comments, نام, توضیحات")
+_LIKELY_LABELS = LABEL_NAMES.keys() | name_keys(
+    "survived, churn, diagnosis, species, variety, تشخیص"
+)
+_NOTES = name_keys("name, note, notes, remarks, comments, نام, توضیحات")
 _ROW_NAME = re.compile(
     r"(?i:unnamed: \d+.*|__index_level_\d+__|row|row ?n(o|um|umber)|#|ردیف|.*[ _.-]id)"
     r"|.*[a-z]I[dD]|شناسه\W.*"

@@ -12,22 +12,15 @@ import pyarrow as pa
 from tarazu.corpus.account import left_out
 from tarazu.corpus.classes import merged_spellings, read_labels, renamed_classes
 from tarazu.corpus.columns import Columns, Names, as_list, column
+from tarazu.corpus.damage import refuse_damaged_labels, refuse_damaged_rows, refuse_lost_letters
 from tarazu.corpus.dates import timestamps
-from tarazu.corpus.decoding import refuse_garbled
-from tarazu.corpus.fields import (
-    FieldReader,
-    count_filled,
-    joined,
-    refuse_lost_letters,
-    string_table,
-    text_of,
-)
+from tarazu.corpus.fields import FieldReader, count_filled, joined, string_table, text_of
 from tarazu.corpus.labels import class_names
 from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.metadata import count_agencies, read_dates, read_split
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
-from tarazu.corpus.records import cell_text, listing
-from tarazu.corpus.sources import Location, read_all_records, read_records
+from tarazu.corpus.records import Location, cell_text, listing
+from tarazu.corpus.sources import read_all_records, read_records
 from tarazu.errors import InputError, naming
 from tarazu.strings import strings_of
 from tarazu.text.documents import fields_of
@@ -96,6 +89,7 @@ def read_articles(
     with naming(path):
         reader = FieldReader(named, label=label, setting=setting("text"))
     texts = _read_fields(reader, columns)
+    refuse_damaged_labels(columns.source, columns.rows, spellings)
     used = {field: ", ".join(names) for field, names in reader.sources.items()} | {"label": origin}
 
     spelt = class_names(Counter(spellings))
@@ -179,12 +173,14 @@ def stream_articles(
             columns, is_first = Columns([records]), reader is None
             reader = reader or FieldReader(columns.named(text, setting), usual, setting=setting)
             earlier = reader.sources
-            refuse_garbled(records, texts := reader.read(records))
+            refuse_damaged_rows(records, texts := reader.read(records))
             if is_first:
                 reader.require_text(columns)
                 refuse_lost_letters(records.source, texts)
             if reader.sources != earlier:
                 tell(f"Reading {listing(chain(*reader.sources.values()))}.")
+            if records.note:
+                tell(records.note)
             if records.unread:
                 tell(left_out(_skipped(records.unread)))
             ids = records.rows
@@ -254,7 +250,7 @@ def _read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
     read = [(reader.read(records), len(records.rows)) for records in columns.batches]
     reader.require_text(columns)
     for records, (batch, _) in zip(columns.batches, read, strict=True):
-        refuse_garbled(records, batch)
+        refuse_damaged_rows(records, batch)
     texts = {
         field: [text for batch, rows in read for text in batch.get(field, [""] * rows)]
         for field in reader.sources

@@ -33,6 +33,7 @@ class Records:
         folders: For each row, the folders that lead to its file from the one that was named.
         unread: The place of each file or sheet that was passed over, with the reason.
         separator: What parts the cells, in delimited text.
+        note: What the user should hear about how they were read.
     """
 
     source: str
@@ -42,6 +43,7 @@ class Records:
     folders: Sequence[tuple[str, ...]] = ()
     unread: Sequence[tuple[str, str]] = ()
     separator: str = ""
+    note: str = ""
 
     def fault(self, index: int, cause: str) -> InputError:
         """The error for `cause` in the row at `index` of this batch."""
