@@ -148,7 +148,7 @@ stages:
   leaderboard:
     cmd: python src/run.py leaderboard
     deps: [data/interim/code/leaderboard, data/models/news, reports/news/predictions]
-    params: [classifiers, metrics, selection]
+    params: [classifiers, features, metrics, selection]
     outs: [data/interim/winner, data/interim/choice.json]
     metrics:
       - reports/news/classifiers.json: {cache: false}

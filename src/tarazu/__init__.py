@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tarazu.calibration.platt import fit_platt as fit_platt
+    from tarazu.corpus.in_memory import as_articles as as_articles
     from tarazu.corpus.read import read_corpus as read_corpus
     from tarazu.errors import InputError as InputError
-    from tarazu.model.model import load as load
+    from tarazu.model.loading import load as load
     from tarazu.model.news_classifier import NewsClassifier as NewsClassifier
     from tarazu.svm.decision import decision_function as decision_function
     from tarazu.text.bag_of_words import BagOfWords as BagOfWords
@@ -20,9 +21,10 @@ MODULES = {
     "BagOfWords": "text.bag_of_words",
     "InputError": "errors",
     "NewsClassifier": "model.news_classifier",
+    "as_articles": "corpus.in_memory",
     "decision_function": "svm.decision",
     "fit_platt": "calibration.platt",
-    "load": "model.model",
+    "load": "model.loading",
     "read_corpus": "corpus.read",
     "tokenize": "text.tokenizer",
 }

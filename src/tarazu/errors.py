@@ -18,9 +18,11 @@ def naming(subject: object) -> Iterator[None]:
 
 
 def shortened(text: str, length: int) -> str:
+    """`text`, cut with an ellipsis to at most `length` characters."""
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
 def some_of(names: Sequence[str], most: int = 3, separator: str = ", ") -> str:
+    """The first `most` of `names`, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return separator.join(names[:most]) + rest

@@ -21,6 +21,7 @@ def installed_version() -> str:
 
 
 def install_command(extra: str) -> str:
+    """The command that adds `extra` to this installation."""
     origin = _origin()
     if not origin or origin.get("dir_info", {}).get("editable"):
         return "make extras"

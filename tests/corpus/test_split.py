@@ -126,7 +126,8 @@ def test_smaller_shares_nest_and_leave_the_held_out_rows_alone():
     tenth, half = (with_train_share(whole, share, seed=0) for share in (0.1, 0.5))
     assert set(tenth.training) < set(half.training) < set(whole.training)
     assert (len(tenth.training), len(half.training)) == pytest.approx((80, 400), abs=2)
-    assert set(tenth.y[tenth.training]) == {0, 1, 2}
+    least = with_train_share(whole, 0.001, seed=0)
+    assert [set(least.y[training]) for training, _ in least.rotations] == [{0, 1, 2}] * 4
     np.testing.assert_array_equal([tenth.sides, tenth.folds], [whole.sides, whole.folds])
     assert [len(training) for training, _ in half.rotations] == pytest.approx([300] * 4, abs=25)
 

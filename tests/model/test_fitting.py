@@ -14,13 +14,13 @@ from sklearn.naive_bayes import MultinomialNB
 import tarazu
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.in_memory import as_articles
-from tarazu.corpus.split import split_rows
-from tarazu.evaluation.held_out import predictions_of
+from tarazu.corpus.split import split_by_time, split_rows
+from tarazu.evaluation.held_out import held_out_predictions
 from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
 from tarazu.model.forward import try_forward
-from tarazu.model.labelling import Labeller
+from tarazu.model.labelling import ArticleLabeller
 from tarazu.stack.classifier import Stack
 from tarazu.text.cleaning import Cleaning, OwnStep, Replace
 from tarazu.text.ngrams import fit_ngrams
@@ -49,6 +49,13 @@ def prepared(frame, recipe, cleaning=None):
     if recipe.name == "stack":
         return labels, lambda _: tokens
     return labels, lambda rows: tokens.extracted(fit_ngrams(tokens.rows[rows], (1, 1), 1, 1, {})[0])
+
+
+def predictions(recipe, featurize, split):
+    member = fit_model(recipe, featurize, split, split.training, split.rotations)
+    return held_out_predictions(
+        split, member.probabilities, member.predict_proba(split.rows("test"))
+    )
 
 
 def test_every_route_gives_an_article_the_same_probabilities(model, frame, sample, tmp_path):
@@ -96,7 +103,7 @@ def test_tags_are_read_only_when_named_and_never_give_the_label_away(model, fram
 def test_no_accuracy_is_promised_without_a_field_that_it_rests_on(frame):
     tagged = frame[["body"]].assign(tags=frame["label"])
     estimator = tarazu.NewsClassifier(text=["body", "tags"], known_in_advance="tags")
-    labeller = Labeller(estimator.fit(tagged, frame["label"]).model_, accuracy=0.95)
+    labeller = ArticleLabeller(estimator.fit(tagged, frame["label"]).model_, accuracy=0.95)
     tagged.loc[:9, "tags"] = ""
     articles = pa.Table.from_pandas(tagged[:20].assign(id="1"))
     labeller.check_promise(articles)
@@ -139,14 +146,13 @@ def test_later_articles_show_a_drift_that_a_random_split_hides(frame, recipe, dr
     if drifts:  # one section opens late, and another closes early
         dates += 1000 * (labels.y == 0) - 1000 * (labels.y == 1)
     split = split_rows(replace(labels, dates=dates), 0, 0.2, 0.2, "auto")
-    member, rows = fit_model(recipe, featurize, split, split.training), split.rows("test")
-    test = predictions_of(split, rows, member.predict_proba(rows), "test")
-    forward = try_forward(recipe, featurize, split, test)
-    assert forward.facts["clearly_worse"] == drifts
+    member = predictions(recipe, featurize, split)
+    forward = try_forward(recipe, featurize, split, member)
+    assert forward.facts["worse_than"] == ["validation", "test"] * drifts
     assert list(forward.facts["new_classes"]) == [labels.classes[0]] * drifts
     assert list(forward.facts["vanished_classes"]) == [labels.classes[1]] * drifts
     assert log_loss(forward.run.y, forward.run.probabilities) < 12
-    assert try_forward(recipe, featurize, labels, test) is None
+    assert try_forward(recipe, featurize, labels, member) is None
 
 
 def test_a_model_file_holds_a_pattern_and_asks_for_a_function(frame, tmp_path):
@@ -160,3 +166,27 @@ def test_a_model_file_holds_a_pattern_and_asks_for_a_function(frame, tmp_path):
         tarazu.load(tmp_path / "model").predict(["تیم"])
     model = tarazu.load(tmp_path / "model", cleaning=[no_football])
     np.testing.assert_array_equal(*model.predict_proba(["تیم فوتبال", "بانک"]))
+
+
+def test_a_split_by_time_sees_a_drift_in_its_own_test_rows(frame):
+    labels, featurize = prepared(frame, RECIPES[1])
+    drifted = np.concatenate([labels.y[:320], np.roll(labels.y[320:], 1)])
+    split = split_by_time(replace(labels, y=drifted, dates=np.arange(400)), 0.2, 0.2)
+    forward = try_forward(RECIPES[1], featurize, split, predictions(RECIPES[1], featurize, split))
+    assert "validation" in forward.facts["worse_than"]
+
+
+def test_a_class_of_one_row_beside_one_other_class_is_cross_validated(frame):
+    names = frame["label"].unique()
+    rows = pd.concat([frame[frame["label"] == names[0]], frame[frame["label"] == names[1]][:1]])
+    labels, featurize = prepared(rows, RECIPES[1])
+    fitted = fit_model(RECIPES[1], featurize, labels, np.arange(len(rows)))
+    assert accuracy(labels.y, fitted.probabilities) == pytest.approx(1 - 1 / len(rows))
+
+
+def test_numbers_are_scored_against_classes_that_a_file_spelt_as_text(frame):
+    numbers = (frame["label"] == "ورزشی").astype(int)
+    model = tarazu.NewsClassifier().fit(frame, numbers.astype(str)).model_
+    assert model.score(frame, numbers) > 0.95
+    with pytest.raises(tarazu.InputError, match="No label is one of"):
+        model.score(frame, frame["label"])

@@ -77,6 +77,14 @@ def test_a_fault_is_named_by_its_key(override, message):
         check_settings(compose_conf(override), locked={})
 
 
+def test_a_module_that_fails_to_import_says_why(monkeypatch):
+    Path("broken_study").mkdir()
+    Path("broken_study/model.py").write_text("import no_such_library")
+    monkeypatch.syspath_prepend(Path.cwd())
+    with pytest.raises(InputError, match="no_such_library"):
+        check_settings(compose_conf("+classifiers.x._target_=broken_study.model.X"), locked={})
+
+
 def test_a_new_file_joins_the_default_sweep_under_its_own_name():
     source = Path("conf/classifiers/own_nb.yaml").read_text()
     Path("conf/classifiers/smoother.yaml").write_text(source.replace("0.1", "2"))
@@ -122,3 +130,12 @@ def test_a_value_in_the_top_file_is_never_ignored():
     assert compose_conf()["svc"]["C"] == 5
     with pytest.raises(InputError, match="corpus is 'asriran'"):
         check_settings(compose_conf(), locked={})
+
+
+def test_scikit_learn_still_has_the_private_check_of_its_settings():
+    """It has no public one. Without it, a bad value would fail only as its classifier is fitted."""
+    from sklearn.svm import SVC
+
+    assert SVC._parameter_constraints
+    with pytest.raises(ValueError, match="The 'C' parameter"):
+        SVC(C=-1)._validate_params()

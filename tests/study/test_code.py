@@ -18,6 +18,7 @@ OWN = {
     "mine/words.txt": "one\n",
     "mine/stage.py": "import importlib\nimportlib.import_module('helper')\ndef run(params): ...\n",
     "mine/notebook.py": "import tarazu\ndef run(params): ...\n",
+    "mine/named.txt": "",
     "mine/unused.py": "X = 1\n",
     "helper.py": "X = 1\n",
 }
@@ -38,7 +39,7 @@ def folder(repository, tmp_path_factory):
 def stale_after(folder, monkeypatch):
     monkeypatch.chdir(folder)
     params = read_params()
-    params["classifiers"]["mine"] = {"_target_": "mine.model.make"}
+    params["classifiers"]["mine"] = {"_target_": "mine.model.make", "file": "src/mine/named.txt"}
 
     def edit(name, change):
         file, before = Path("src", name), fingerprints(params)
@@ -57,6 +58,8 @@ def stale_after(folder, monkeypatch):
         ("mine/weights.py", {"classify@mine"}),
         ("mine/words.txt", {"classify@mine"}),
         ("helper.py", {"mine.stage"}),
+        ("mine/named.txt", {"classify@mine"}),
+        ("tarazu/corpus/dates.py", {"ingest", "mine.notebook"}),
         ("mine/unused.py", set()),
         ("tarazu/classifiers/logistic.py", {"classify@own_logistic"}),
         ("tarazu/stack/ridge.py", {"classify@stack", "mine.notebook"}),
@@ -66,6 +69,12 @@ def stale_after(folder, monkeypatch):
 )
 def test_an_edit_reaches_the_stages_that_use_it(stale_after, name, stages):
     assert stale_after(name, lambda source: source + b"\nEDITED = 1\n") == stages
+
+
+def test_the_readers_reach_no_classifier(stale_after):
+    stale = stale_after("tarazu/corpus/columns.py", lambda source: source + b"\nEDITED = 1\n")
+    assert "ingest" in stale
+    assert not any("@" in stage or stage == "select" for stage in stale)
 
 
 def test_the_decision_function_reaches_the_one_classifier_that_it_scores(stale_after):

@@ -19,8 +19,8 @@ def test_a_declared_function_follows_ours_and_gets_its_arguments():
     [
         ("auc", TOP_K, "tarazu has a metric of that name"),
         ("m", {"_target_": "math.sqrt"}, "higher_is_better: true or false"),
-        ("m", TOP_K | {"_target_": "nowhere.f"}, "nowhere.f cannot be loaded"),
-        ("m", TOP_K | {"_target_": "math.pi"}, "should name a function"),
+        ("m", TOP_K | {"_target_": "nowhere.f"}, "nowhere.f cannot be imported"),
+        ("m", TOP_K | {"_target_": "math.pi"}, "is not a function"),
     ],
 )
 def test_a_wrong_entry_is_named(name, entry, message):

@@ -131,6 +131,9 @@ def test_a_comment_reruns_nothing_and_code_reruns_only_its_users(study):
     ran = study.repro()
     assert [stage for stage in ran if "@" in stage] == ["classify@gaussian_nb"]
     assert not {"ingest", "preprocess", "select", "train_svc"} & set(ran)
+    assert study.json("reports/news/metrics.json")["best"]["name"] == "own_nb"
+    study.edit("src/tarazu/classifiers/naive_bayes.py", "import numpy", "EDITED = 1\nimport numpy")
+    assert "select" in study.repro()
 
 
 def test_branches_that_change_unrelated_settings_merge(study):

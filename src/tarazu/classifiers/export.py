@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 from tarazu import storage
 from tarazu.arrays import Floats
 from tarazu.classifiers.heads import Head, Linear, Margins, Presence, one_column_per_class
+from tarazu.errors import InputError
 
 LINEAR_FAMILIES = (
     "LinearSVC",
@@ -21,7 +22,7 @@ LINEAR_FAMILIES = (
 )
 # A tree may be certain and wrong, and calibration needs finite scores.
 SMALLEST_PROBABILITY = 1e-6
-DENSE_BLOCK_ROWS = 256
+BLOCK_ROWS = 256
 
 
 def export_head(estimator: Any) -> Head | None:
@@ -62,10 +63,13 @@ class ForeignHead:
     needs_dense: bool
 
     def scores(self, rows: Any) -> Floats:
-        if not (self.needs_dense and issparse(rows)):
-            return self._scores(rows)
-        starts = range(0, rows.shape[0], DENSE_BLOCK_ROWS)
-        return np.vstack([self._scores(rows[i : i + DENSE_BLOCK_ROWS].toarray()) for i in starts])
+        try:
+            if not (self.needs_dense and issparse(rows)):
+                return self._scores(rows)
+            blocks = (rows[i : i + BLOCK_ROWS] for i in range(0, rows.shape[0], BLOCK_ROWS))
+            return np.vstack([self._scores(block.toarray()) for block in blocks])
+        except ValueError as error:  # a setting that these rows cannot meet
+            raise InputError(str(error)) from error
 
     def _scores(self, rows: Any) -> Floats:
         estimator = self.estimator

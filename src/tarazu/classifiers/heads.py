@@ -10,6 +10,8 @@ from tarazu.arrays import Floats, Ints, with_values
 
 
 class Head(Protocol):
+    """A fitted classifier, as much of it as scoring needs."""
+
     def scores(self, rows: Any) -> Floats:
         """(n, K) scores on a log-odds-like scale."""
 

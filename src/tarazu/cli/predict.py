@@ -44,7 +44,8 @@ def predict(
     from tarazu.corpus.numeric import stream_rows
     from tarazu.corpus.read import stream_articles
     from tarazu.model.labelling import WORDS_EXPLAINED, ArticleLabeller, RowLabeller
-    from tarazu.model.model import Model, load
+    from tarazu.model.loading import load
+    from tarazu.model.model import Model
     from tarazu.parallel import computing_on, progress
 
     from_stdin, model = file == Path("-"), model or _winner()

@@ -148,7 +148,11 @@ def with_train_share(split: Split, share: float, seed: int) -> Split:
     lineup, places = _line_up(learners, f"{seed} train_share")
     kept = places <= share
     in_line = _commonest_classes(learners)[lineup]
-    kept[lineup[np.unique(in_line, return_index=True)[1]]] = True  # no class is lost
+    folds = np.empty(len(kept), int)
+    folds[groups] = split.folds[rows]
+    for fold in range(len(split.rotations)):  # no rotation loses a class
+        trains = folds[lineup] != fold
+        kept[lineup[trains][np.unique(in_line[trains], return_index=True)[1]]] = True
     learns = np.zeros_like(split.learns)
     learns[rows] = kept[groups]
     return replace(split, learns=learns)

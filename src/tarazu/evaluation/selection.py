@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tarazu.errors import InputError
 from tarazu.evaluation.metrics import Metric
 from tarazu.evaluation.paired import ties_with_best
 from tarazu.evaluation.predictions import Predictions
@@ -37,6 +38,8 @@ def choose(
     """The best of `saveable` by `metric` on `runs`, or `incumbent` if it is not clearly worse."""
     sign = -1 if metric.higher_is_better else 1
     values = {name: sign * metric(run.y, run.probabilities) for name, run in runs.items()}
+    if np.isnan(list(values.values())).all():
+        raise InputError(f"selection.metric: {metric.name} has no value for any classifier.")
     ranked = sorted(runs, key=lambda name: (np.nan_to_num(values[name], nan=np.inf), name))
     best_saveable = next(name for name in ranked if name in saveable)
     ties = {best: ties_with_best(runs, metric, best) for best in {ranked[0], best_saveable}}

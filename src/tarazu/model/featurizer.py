@@ -15,10 +15,14 @@ type Rows = Any
 
 
 class Encoder(Protocol):
+    """Gives (n, n_dimensions) embeddings of a table of articles."""
+
     def encode(self, articles: pa.Table) -> Floats: ...
 
 
 class Extractor(Protocol):
+    """Turns documents into rows by what it learnt, such as a vocabulary."""
+
     def transform(self, documents: Documents) -> Rows: ...
 
 

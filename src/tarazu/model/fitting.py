@@ -81,13 +81,15 @@ def fit_model(
     With no rotations, the training rows themselves are cross-validated: by the estimator where it
     does that while fitting, as `Stack` does, and else in five folds.
     """
+    size = len(labels.classes)
 
     def fit_on(rows: Ints) -> tuple[Features, Fit]:
         features, y, groups = featurize(rows), labels.y[rows], labels.groups[rows]
-        size = len(labels.classes)
         return features, train(recipe.estimator, features.rows[rows], y, groups, size, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
+        if len(present := np.unique(labels.y[rotation.training])) < 2:  # nothing to tell apart
+            return np.tile(np.isin(range(size), present) * 1.0, (len(rotation.validation), 1))
         same = np.array_equal(rotation.training, training)
         own_features, own_fit = (features, fit) if same else fit_on(rotation.training)
         return own_fit.head.scores(own_features.rows[rotation.validation])

@@ -27,9 +27,9 @@ class Forward(NamedTuple):
 
 
 def try_forward(
-    recipe: Recipe, featurize: Featurize, labels: Labels, test: Predictions
+    recipe: Recipe, featurize: Featurize, labels: Labels, member: Predictions
 ) -> Forward | None:
-    """Fit on the oldest 80% of the dated rows, score the rest, and set that beside `test`.
+    """Fit on the oldest 80% of the dated rows, score the rest, and set that beside `member`'s rows.
 
     None where too few rows have dates, or too few dates differ.
     """
@@ -49,18 +49,23 @@ def try_forward(
         "trained_on": len(earlier),
         "rows": len(later),
         "intervals": intervals(run, HEADLINE_METRICS),
-        "clearly_worse": any(_is_worse(name, run, test) for name in ("accuracy", "log_loss")),
+        # Under split=time these are the test rows, and only the validation rows can show a drift.
+        "worse_than": [
+            side
+            for side in ("validation", "test")
+            if any(_is_worse(name, run, member.on(side)) for name in ("accuracy", "log_loss"))
+        ],
         "new_classes": _classes_only_in(labels, later, earlier),
         "vanished_classes": _classes_only_in(labels, earlier, later),
     }
     return Forward(run, record, facts)
 
 
-def _is_worse(name: str, later: Predictions, test: Predictions) -> bool:
+def _is_worse(name: str, later: Predictions, other: Predictions) -> bool:
     """By Newcombe's method: the gap exceeds the two intervals' near sides, added in quadrature."""
     metric = METRICS[name]
-    values = [metric(run.y, run.probabilities) for run in (later, test)]
-    bounds = [intervals(run, [metric])[name] or (-np.inf, np.inf) for run in (later, test)]
+    values = [metric(run.y, run.probabilities) for run in (later, other)]
+    bounds = [intervals(run, [metric])[name] or (-np.inf, np.inf) for run in (later, other)]
     low, high = (0, 1) if metric.higher_is_better else (1, 0)
     margin = hypot(bounds[low][1] - values[low], values[high] - bounds[high][0])
     return bool(values[high] - values[low] > margin)

@@ -10,17 +10,16 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
+import tarazu
 from tarazu import storage
 from tarazu.arrays import Floats
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import Calibrator
 from tarazu.classifiers.heads import Head
-from tarazu.corpus.in_memory import as_articles
-from tarazu.errors import InputError
+from tarazu.errors import InputError, some_of
 from tarazu.model.featurizer import Featurizer
 from tarazu.parallel import run_jobs
 from tarazu.strings import arrow_of
-from tarazu.svm.model import TableModel
 from tarazu.text.cleaning import OwnStep
 from tarazu.text.documents import Documents
 
@@ -57,7 +56,8 @@ class Model:
 
     def predict_proba(self, X: Any) -> Floats:
         """(n, K) probabilities. A row's do not depend on the other rows."""
-        articles = as_articles(X, usual=self.usual_columns)
+        # By its lazy name, so that an edit to the readers makes no fit stale.
+        articles = tarazu.as_articles(X, usual=self.usual_columns)
         empty = np.empty((0, len(self.classes)))
         return np.concatenate([empty, *run_jobs(self._predict, _shards(articles), "Predicting")])
 
@@ -72,9 +72,14 @@ class Model:
             raise InputError(
                 f"Got {len(predicted):,} articles and {len(labels):,} labels. Pass one for each."
             )
-        return float(
-            np.mean([a == stored_label(b) for a, b in zip(predicted, labels, strict=True)])
-        )
+        # A file's labels are text, so 1 and "1" are one class unless the model has both.
+        names = {str(name): name for name in self.classes} | {name: name for name in self.classes}
+        known = [names.get(label, names.get(str(label))) for label in map(stored_label, labels)]
+        if all(name is None for name in known):
+            raise InputError(
+                f"No label is one of the classes {some_of(list(map(repr, self.classes)))}."
+            )
+        return float(np.mean(predicted.astype(object) == np.array(known, object)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file for `tarazu.load` and `tarazu predict --model`."""
@@ -107,19 +112,6 @@ class Model:
 
     def _predict(self, articles: pa.Table) -> Floats:
         return self.calibrator.predict_proba(self.scores(self.featurizer.documents(articles)))
-
-
-def load(
-    path: str | os.PathLike[str], cleaning: Sequence[Callable[[str], str]] = ()
-) -> Model | TableModel:
-    """Open a model file. It holds arrays and JSON, and nothing in it is run.
-
-    `cleaning` holds the functions of a model that was trained with steps of your own.
-    """
-    model = storage.load(Path(path), object)
-    if not isinstance(model, Model | TableModel):
-        raise InputError(f"{path}: a tarazu file, but not a model.")
-    return model.with_cleaning(cleaning) if cleaning and isinstance(model, Model) else model
 
 
 def stored_label(label: Any) -> Any:

@@ -65,6 +65,7 @@ def figures_in(folder: Path, for_print: Path, formats: Sequence[str]) -> Callabl
 def draw_reliability(
     axes: Axes, curve: Reliability, binary: bool, before: Reliability | None = None
 ) -> None:
+    """Observed against claimed probability, after calibration and perhaps `before` it."""
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="perfect")
     for points, colour, label in ((before, ORANGE, "uncalibrated"), (curve, BLUE, "calibrated")):
         if points is not None:

@@ -36,11 +36,13 @@ def draw_sweep(axes: Axes, classifiers: dict[str, Any], best: str, metric: str) 
 
 
 def confusion_size(classes: Sequence[str]) -> tuple[float, float]:
+    """The width and height, in inches, that `draw_confusion` needs."""
     side = max(3.2 + 0.3 * min(len(classes), MAX_CLASSES_DRAWN), 5.2)
     return side, side
 
 
 def draw_confusion(axes: Axes, counts: Ints, classes: Sequence[str], name: str) -> None:
+    """The largest classes of `counts` (K, K), shaded by their share of each label's rows."""
     shown = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_CLASSES_DRAWN]
     cells, labels = counts[np.ix_(shown, shown)], [_both_ends(classes[code]) for code in shown]
     totals, guesses = counts[shown].sum(axis=1, keepdims=True), labels
@@ -59,6 +61,7 @@ def draw_confusion(axes: Axes, counts: Ints, classes: Sequence[str], name: str) 
 
 
 def draw_labelling(axes: Axes, run: Predictions, labelling: dict[str, Any]) -> None:
+    """Accuracy against the share of rows labelled, with the threshold of `labelling`."""
     for side, colour in (("validation", GREY), ("test", BLUE)):
         rows = run.on(side)
         curve = accuracy_by_share(rows.y, rows.probabilities)

@@ -24,6 +24,7 @@ _TITLES = {
 
 
 def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts: Any) -> str:
+    """The page's HTML, from PNGs by name, each classifier's predictions and the reports' facts."""
     environment = Environment(
         loader=PackageLoader("tarazu.report", "templates"),
         autoescape=True,
@@ -46,6 +47,7 @@ def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts
 
 
 def confident_mistakes(run: Predictions, articles: pa.Table, count: int) -> list[dict[str, Any]]:
+    """The `count` rows that `run` got most surely wrong, with their titles."""
     wrong = run[~is_right(run.y, run.probabilities)]
     wrong = wrong[np.argsort(-wrong.probabilities.max(axis=1), kind="stable")[:count]]
     places = {row_id: place for place, row_id in enumerate(articles["id"].to_pylist())}

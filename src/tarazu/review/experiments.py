@@ -20,6 +20,8 @@ _STASHES: dict[State, str] = {
 
 @dataclass(frozen=True)
 class Experiment:
+    """One `dvc exp run`, finished or not."""
+
     name: str
     commit: str
     baseline: str  # the commit that it was started from
@@ -27,6 +29,7 @@ class Experiment:
 
 
 def find_experiments(root: Path) -> list[Experiment]:
+    """Every experiment in the repository at `root`."""
     refs = git(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/exps").decode()
     found = [
         Experiment(name, commit, start + rest, "finished")

@@ -18,6 +18,8 @@ from tarazu.study.params import Params, params_of, read_params, settings_of
 
 @dataclass(frozen=True)
 class Promotion:
+    """What `tarazu promote` did."""
+
     settings: dict[Key, tuple[Any, Any]]  # what conf/ gave before, and what it gives now
     files: list[str]  # those of conf/ that were written
     other_settings: list[str]  # where conf/ has moved on since the run

@@ -29,6 +29,8 @@ _METRICS_FILES = (paths.SVM_METRICS, paths.NEWS_METRICS, paths.LEADERBOARD)
 
 @dataclass(frozen=True)
 class Rerun:
+    """What running every stage again showed."""
+
     moved: list[str]  # a sentence for each metric past its tolerance
     absent: list[str]  # raw data that this clone lacks
     skipped: list[str]  # the stages that need it
@@ -56,6 +58,7 @@ def rerun_pipeline(pipeline: Pipeline) -> Rerun:
 
 
 def within_tolerance(key: str, before: Any, after: Any) -> bool:
+    """Whether another CPU could explain the change in the metric at `key`."""
     if not (isinstance(before, int | float) and isinstance(after, int | float)):
         return False
     allowed = COUNTING_TOLERANCE if key.endswith(_COUNTING) else TOLERANCE

@@ -65,6 +65,8 @@ class Revision(ABC):
 
 
 class Workspace(Revision):
+    """The files as they are on disk."""
+
     def __init__(self, root: Path) -> None:
         super().__init__(root, WORKSPACE, None)
 
@@ -95,6 +97,8 @@ class Workspace(Revision):
 
 
 class Commit(Revision):
+    """The files of a git commit."""
+
     @cached_property
     def _blobs(self) -> dict[str, str]:
         listing = git_names(self.root, "ls-tree", "-r", str(self.commit))

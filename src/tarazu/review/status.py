@@ -32,6 +32,7 @@ _MISSING, _EDITED = "missing", "edited"  # in place of a hash
 
 @contextmanager
 def open_pipeline() -> Iterator["Pipeline"]:
+    """The study as DVC reads it."""
     try:
         with Repo() as repo:
             yield Pipeline(repo)
@@ -191,6 +192,7 @@ def path_of(item: Any) -> Path:
 
 
 def is_outside(path: Path) -> bool:
+    """Whether a dependency's path leaves the study."""
     return path.is_absolute() or ".." in path.parts
 
 

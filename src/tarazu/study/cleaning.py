@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tarazu.errors import InputError
 from tarazu.study import paths
-from tarazu.study.code import Code, targets_in
+from tarazu.study.code import Code
 from tarazu.study.params import Params, read_params
 from tarazu.study.targets import build, find_target
 from tarazu.text.cleaning import Cleaning, OwnStep, Replace
@@ -34,7 +34,7 @@ def steps_of(params: Params) -> list[Replace | OwnStep]:
         if not isinstance(step, Replace):
             if not callable(step):
                 raise InputError(f"{key}: {entry['_target_']} is not a function of a text.")
-            code = Code().fingerprint([], targets_in(entry))
+            code = Code().fingerprint([], entry)
             fingerprint = sha256(ascii((code, entry)).encode()).hexdigest()
             step = OwnStep(entry["_target_"], fingerprint, step)
         steps.append(step)

@@ -55,13 +55,13 @@ def fingerprints(params: Params) -> dict[str, str]:
     for stage in ("config", "classify", "features", "embed"):
         del read[stage]
     for name, entry in section(params, "classifiers").items():
-        read[f"classify@{name}"] = entry
+        read[f"classify@{name}"] = [entry, features.get(entry.get("_input_"))]
     for name, entry in features.items():
         read[f"features@{name}"] = entry
         read[f"embed@{name}"] = [entry, params["preprocess"]]
     code = Code()
     return {
-        name: code.fingerprint([module_of(name.partition("@")[0])], targets_in(settings)) + "\n"
+        name: code.fingerprint([module_of(name.partition("@")[0])], settings) + "\n"
         for name, settings in read.items()
     }
 
@@ -87,9 +87,16 @@ class Code:
         self._modules: dict[str, _Module | None] = {}
         self._roots: dict[str, list[Path]] = {}
 
-    def fingerprint(self, modules: Iterable[str], targets: Iterable[str] = ()) -> str:
-        """A hash of `modules`, of the modules of `targets`, and of all that those import."""
-        return _sha256(repr(sorted(self.digests(modules, targets).items())).encode())
+    def fingerprint(self, modules: Iterable[str], settings: Any = None) -> str:
+        """A hash of `modules`, of the `_target_`s in `settings`, and of all that those import.
+
+        It also covers the files in conf/ and src/ that `settings` name.
+        """
+        digests = self.digests(modules, targets_in(settings))
+        for name in _strings_in(settings):
+            if name.startswith(("conf/", "src/")) and Path(name).is_file():
+                digests[name] = _file_digest(Path(name))
+        return _sha256(repr(sorted(digests.items())).encode())
 
     def digests(self, modules: Iterable[str], targets: Iterable[str] = ()) -> dict[str, str]:
         """The hash of each module that `fingerprint` covers."""
@@ -198,8 +205,18 @@ def _resources(folder: Path, strings: set[str]) -> Iterator[tuple[str, str]]:
             for file in sorted([entry, *entry.rglob("*")]):
                 hidden = file.name.startswith(".") or file.suffix in (".py", ".pyc")
                 if file.is_file() and not hidden:
-                    content = file.read_bytes().replace(b"\r\n", b"\n")
-                    yield file.relative_to(folder).as_posix(), _sha256(content)
+                    yield file.relative_to(folder).as_posix(), _file_digest(file)
+
+
+def _file_digest(file: Path) -> str:
+    return _sha256(file.read_bytes().replace(b"\r\n", b"\n"))
+
+
+def _strings_in(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return [text for item in items for text in _strings_in(item)]
+    return [value] if isinstance(value, str) else []
 
 
 def _own_stages() -> Iterator[str]:

@@ -1,12 +1,12 @@
 """The metrics that a study is judged by: ours, then those declared under `metrics` in conf/."""
 
 from functools import partial
-from pkgutil import resolve_name
 from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import HEADLINE_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.study.params import Params
+from tarazu.study.targets import find_target
 
 
 def metrics_of(params: Params) -> dict[str, Metric]:
@@ -30,14 +30,10 @@ def own_metric(name: str, entry: dict[str, Any]) -> Metric:
     )
     if not target or not isinstance(higher_is_better, bool):
         raise InputError(f"metrics.{name} needs a _target_, and higher_is_better: true or false.")
-    try:
-        function = partial(resolve_name(target), **arguments)
-    except Exception as error:
-        raise InputError(
-            f"metrics.{name}: {target} cannot be loaded ({type(error).__name__}: {error}). It"
-            " should name a function of (y, probabilities) in a module under src/."
-        ) from error
-    return Metric(name, function, higher_is_better)
+    function = find_target(f"metrics.{name}", entry)
+    if not callable(function):
+        raise InputError(f"metrics.{name}: {target} is not a function of (y, probabilities).")
+    return Metric(name, partial(function, **arguments), higher_is_better)
 
 
 def reported_metrics(params: Params) -> dict[str, Metric]:

@@ -58,22 +58,27 @@ PAGE = Path("reports/index.html")
 
 
 def features(name: str) -> Path:
+    """A classifier's input, for every article."""
     return FEATURES / f"{name}.safetensors"
 
 
 def embeddings(name: str) -> Path:
+    """An encoder, with every article's embedding."""
     return INTERIM / "embeddings" / f"{name}.safetensors"
 
 
 def model(classifier: str) -> Path:
+    """A member of the sweep, as the test rows scored it."""
     return CLASSIFIERS / classifier / "model.tarazu"
 
 
 def fit_record(classifier: str) -> Path:
+    """What the reports say of a member's fit."""
     return CLASSIFIERS / classifier / "fit.json"
 
 
 def predictions(classifier: str) -> Path:
+    """A member's probabilities for the held-out rows."""
     return NEWS_PREDICTIONS / f"{classifier}.csv"
 
 
@@ -84,6 +89,7 @@ def corpus_name(path: str) -> str:
 
 
 def study_root() -> Path:
+    """The nearest folder, from the current one up, that holds dvc.yaml."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / "dvc.yaml").is_file():
             return folder

@@ -1,5 +1,6 @@
 """Building what a `_target_` entry of params.yaml describes."""
 
+from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
 
@@ -20,10 +21,14 @@ RESERVED_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_", 
 
 def find_target(key: str, entry: Params) -> Any:
     """The class or function that `entry` names. Errors call the entry `key`."""
+    name = entry["_target_"]
     try:
-        return resolve_name(entry["_target_"])
-    except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
-        name = entry["_target_"]
+        try:
+            return resolve_name(name)
+        except AttributeError:  # resolve_name hides why a module inside a package failed
+            import_module(name.rpartition(".")[0])
+            raise
+    except Exception as error:  # a user's module may raise anything
         raise InputError(f"{key}._target_: {name} cannot be imported ({error}).") from error
 
 

@@ -50,6 +50,8 @@ _STAMP, _MARKER = "_stamp", "data/config.checked"
 
 @dataclass
 class Upgrade:
+    """What `tarazu upgrade` did, and what it left to the study's owner."""
+
     version: int  # the study's, before
     files: dict[str, str | None] = field(default_factory=dict)  # new texts; None deletes
     notes: list[str] = field(default_factory=list)

@@ -62,8 +62,8 @@ class Cleaning:
 
     Attributes:
         fields: Those that are read. Any other reaches nothing.
-        steps: Applied to each field in turn.
-        joined: Whether the fields then become one text, so that it makes no difference which
+        steps: Applied in order, to each field or to the joined text.
+        joined: Whether the fields first become one text, so that it makes no difference which
             column held which part of an article.
     """
 

@@ -19,7 +19,7 @@ from tarazu.review.studies import NEWS, SVM
 from tarazu.review.tuning.settings import TrialSettings
 from tarazu.review.tuning.space import Point
 from tarazu.study import paths
-from tarazu.study.code import Code, targets_in
+from tarazu.study.code import Code
 from tarazu.study.config import edits
 from tarazu.study.metrics import own_metrics
 from tarazu.study.params import DEFAULT_INPUT, Params
@@ -102,7 +102,7 @@ def _member(params: Params, name: str, split: Split) -> Validate:
 
 def _identity(settings: TrialSettings, metric: str, inputs: list[Path]) -> str:
     base, name = settings.base, settings.classifier
-    targets = targets_in([name and base["classifiers"][name], base.get("metrics", {}).get(metric)])
+    targets = [name and base["classifiers"][name], base.get("metrics", {}).get(metric)]
     # These folders' names hold the versions. Asking importlib for them is far slower.
     libraries = [found.name for folder in sys.path for found in Path(folder).glob("*.dist-info")]
     parts = [metric, installed_version(), Code().fingerprint([], targets), *sorted(libraries)]

@@ -14,6 +14,7 @@ KNOWN_ABSENT = "TARAZU_KNOWN_ABSENT"
 
 
 def refuse_missing_files(settings: Params) -> None:
+    """Raise an InputError, with the way out, if a file that `settings` name is not there."""
     named = {
         "table.path": settings["table"].get("path"),
         "corpus.path": None if settings["corpus"]["download"] else settings["corpus"]["path"],

@@ -13,6 +13,7 @@ type Stages = dict[str, Any]
 
 
 def locked_stages() -> Stages:
+    """dvc.lock's entry for each stage."""
     text = paths.LOCK.read_bytes() if paths.LOCK.exists() else b""
     return parse_yaml(text, str(paths.LOCK)).get("stages", {})
 

@@ -28,7 +28,9 @@ def run(params: Params, name: str) -> None:
         test = member.model.calibrator.predict_proba(test_scores)
 
     held_out_predictions(split, member.probabilities, test).write(paths.predictions(name))
-    write_json(paths.fit_record(name), _record(member, split, softmax(test_scores)))
+    # `select` fits the winner again, and must rerun even where new code gave this very member.
+    code = {"code": (paths.CODE / f"classify@{name}").read_text()}
+    write_json(paths.fit_record(name), _record(member, split, softmax(test_scores)) | code)
     if member.fit.saveable:
         member.model.save(paths.model(name))
 

@@ -8,7 +8,7 @@ from tarazu.errors import InputError
 from tarazu.evaluation.metrics import Metrics, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.evaluation.selection import choose
-from tarazu.files import replacing, write_json
+from tarazu.files import read_json, replacing, write_json
 from tarazu.study import paths
 from tarazu.study.metrics import reported_metrics
 from tarazu.study.params import Params
@@ -45,12 +45,11 @@ def run(params: Params) -> None:
 def _hand_over(params: Params, name: str, run: Predictions, metrics: Metrics) -> None:
     """Give `select` the winner alone, so that a change to a loser does not fit it again."""
     sides = {side: run.on(side) for side in ("validation", "test")}
-    code = [f"classify@{name}", *(f"features@{key}" for key in params["features"])]
     figures = {side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()}
     winner = {
         "best": {"name": name} | figures,
         "settings": repr(params["classifiers"][name]),
-        "code": [(paths.CODE / stage).read_text() for stage in code],
+        "code": read_json(paths.fit_record(name))["code"],
     }
     write_json(paths.WINNER_FACTS, winner)
     for source, copy in (

@@ -39,13 +39,15 @@ def run(params: Params) -> None:
     shown = reported_metrics(params)
 
     fields, accuracy = np.array(records[best]["test_fields"]), params["report"]["accuracy"]
+    forward = read_json(paths.FORWARD)
+    rests_on_forward = bool(forward and forward["worse_than"])
     details = {
         "calibration": params["calibration"]["method"],
         "selection": {key: choice[key] for key in ("metric", "tied", "unsaveable")},
         "own_cleaning": [step.name for step in model.own_steps],
         "best_test_intervals": intervals(test, shown),
-        "forward": read_json(paths.FORWARD),
-        "labelling": _labelling(model.track_record, test, fields, accuracy),
+        "forward": forward,
+        "labelling": _labelling(model.track_record, test, fields, accuracy, rests_on_forward),
         "classifiers": {n: _figures(runs[n], records[n], metrics, shown) for n in names},
     }
     write_json(paths.DETAILS, details)
@@ -78,13 +80,16 @@ def _figures(
 
 
 def _labelling(
-    record: TrackRecord, test: Predictions, fields: Ints, accuracy: float
+    record: TrackRecord, test: Predictions, fields: Ints, accuracy: float, rests_on_forward: bool
 ) -> dict[str, Any]:
     """The saved model's rule for `tarazu predict --accuracy`, checked on the test rows."""
     try:
         threshold = record.threshold(accuracy)
     except InputError as error:
         return {"accuracy": accuracy, "unsupported": str(error)}
+    if rests_on_forward:  # the test rows would flatter it, and some of them have set it
+        share = rounded(np.mean(record.top_probabilities >= threshold))
+        return {"accuracy": accuracy, "threshold": rounded(threshold), "forward_share": share}
     labelled = test.probabilities.max(axis=1) >= record.thresholds(accuracy, fields)
     right = is_right(test.y, test.probabilities)[labelled]
     return {

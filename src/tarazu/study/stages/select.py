@@ -20,18 +20,18 @@ from tarazu.study.params import Params
 
 def run(params: Params) -> None:
     best, split = read_json(paths.WINNER_FACTS)["best"], storage.load(paths.NEWS_SPLIT, Split)
-    name, test = best["name"], Predictions.read(paths.WINNER_PREDICTIONS).on("test")
+    name, member = best["name"], Predictions.read(paths.WINNER_PREDICTIONS)
     recipe, featurize = recipe_of(params, name), learnt_features(params, input_of(params, name))
     with naming(f"classifiers.{name}"):
         final = fit_model(recipe, featurize, split, split.rows("train", "validation", "test"))
-        forward = try_forward(recipe, featurize, split, test)
+        forward = try_forward(recipe, featurize, split, member)
 
     record = storage.load(paths.WINNER_MEMBER, Model).track_record
     if forward:
         metrics = metrics_of(params)
         shown = [metrics[key] for key in best["test"]]
         best["forward"] = summary(forward.run.y, forward.run.probabilities, shown)
-        record = forward.track_record if forward.facts["clearly_worse"] else record
+        record = forward.track_record if forward.facts["worse_than"] else record
     replace(final.model, track_record=record).save(paths.WINNER)
     storage.save(paths.OUT_OF_SAMPLE, final.probabilities)
     write_json(paths.FORWARD, forward and forward.facts)
