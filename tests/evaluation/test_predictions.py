@@ -99,6 +99,13 @@ def test_a_released_file_gives_its_released_figures():
     }
 
 
+@pytest.mark.parametrize(("layout", "kept"), [("whole", None), ("cut", 5), ("packed", 1)])
+def test_each_released_layout_of_format_2_gives_its_figures(layout, kept):
+    run = Predictions.read(Path(__file__).parent / f"released/format2-{layout}.csv")
+    figures = metrics.summary(run.y, run.probabilities, metrics.HEADLINE_METRICS)
+    assert (run.kept, *figures.values()) == (kept, 0.6333, 0.596, 1.3845)
+
+
 def large(rows, size, skill):
     """A run with hashes for ids, long Persian class names, and a third of its rows reprints."""
     rng = np.random.default_rng(0)

@@ -190,3 +190,16 @@ def test_numbers_are_scored_against_classes_that_a_file_spelt_as_text(frame):
     assert model.score(frame, numbers) > 0.95
     with pytest.raises(tarazu.InputError, match="No label is one of"):
         model.score(frame, frame["label"])
+
+
+@pytest.mark.parametrize("given", [lambda frame: frame, lambda frame: frame["text"]])
+def test_columns_named_to_read_corpus_are_read_by_its_model(sample, tmp_path, given):
+    rows = [
+        {"title": row["title"], "yarn": row["body"], "tags": row["tags"], "label": row["newsPath"]}
+        for row in sample[:90]
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    frame = tarazu.read_corpus(tmp_path / "rows.jsonl", text=["title", "yarn", "tags"])
+    model = tarazu.NewsClassifier().fit(given(frame), frame["label"])
+    for articles in (rows, frame):
+        np.testing.assert_array_equal(*map(model.predict_proba, (articles, [*frame["text"]])))

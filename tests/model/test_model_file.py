@@ -36,3 +36,16 @@ def test_cutting_a_batch_into_jobs_changes_nothing(monkeypatch, sample):
     monkeypatch.setattr("tarazu.model.model.SHARD_ROWS", 70)
     np.testing.assert_array_equal(model.predict_proba(texts), whole)
     assert model.predict_proba([]).shape == (0, len(model.classes))
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        (2, [[0.96892, 0.03108], [0.223705, 0.776295]]),
+        (3, [[0.924381, 0.0299, 0.04572], [0.220918, 0.492663, 0.286419]]),
+    ],
+)
+def test_a_released_table_model_predicts_as_it_did(classes, expected):
+    model = tarazu.load(RELEASED / f"format2-table-{classes}.tarazu")
+    rows = [{"size": 0.1, "colour": "red"}, {"size": None, "colour": "pink"}]
+    np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-5)

@@ -240,6 +240,7 @@ def read_corpus(
     frame.attrs = {
         "skipped": corpus.skipped,
         "columns": corpus.columns,
+        "text": as_list(text),
         "known_in_advance": as_list(known_in_advance),
     }
     return frame

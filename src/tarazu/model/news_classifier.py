@@ -69,7 +69,9 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         A string is a whole article: put its title first, since early words count most.
         """
         X = list(X) if isinstance(X, Iterator) else X  # it is read twice
-        articles = as_articles(X, self.text)
+        # What `read_corpus` was told holds for its frame, and for files like the one that it read.
+        named = tuple(as_list(self.text) or getattr(X, "attrs", {}).get("text", ()))
+        articles = as_articles(X, self.text, usual=named)
         self.classes_, codes = _encode_labels(y, len(articles))
         refuse_leaks(X, self.classes_[codes], self.text, self.known_in_advance)
         order, labels = identify_articles(articles, codes, keep_wordless=True)
@@ -79,7 +81,7 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         featurizer = Featurizer(tokenizer, cleaning=Cleaning(joined=True))
         features = featurizer.features(articles.take(arrow_of(order)))
         stack = Stack(self.regularization, self.max_features, self.random_state)
-        recipe = Recipe("stack", stack, text_columns=tuple(as_list(self.text)))
+        recipe = Recipe("stack", stack, text_columns=named)
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))
 
         self.model_ = fitted.model

@@ -37,7 +37,7 @@ _STYLE: Any = {
 
 @contextmanager
 def drawing(
-    path: Path, width: float = 5.2, height: float = 3.8, copies: Sequence[Path] = ()
+    path: Path, width: float = 5.2, height: float = 3.8, *, copies: Sequence[Path] = ()
 ) -> Iterator[Axes]:
     """Yield axes that are saved as PNG, PDF or SVG, by suffix, whatever matplotlibrc says."""
     defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
