@@ -95,7 +95,7 @@ def test_the_other_sweeps(study, command, classifier):
     assert runs[1]["standing"] in ("tied with best", "worse")
     if classifier:
         ran = stages_run(study, runs[0]["name"])
-        assert ran == {"classify@own_logistic", "select", "report_news", "report_page"}
+        assert ran == {"classify@own_logistic", "leaderboard", "report_news", "report_page"}
 
 
 def test_a_queued_run_uses_its_own_code_and_a_failed_one_shows_no_figures(study):

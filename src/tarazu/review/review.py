@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tarazu.errors import InputError, some_of
 from tarazu.evaluation.matching import LEAST_SHARED, Matched, match
 from tarazu.evaluation.metrics import Metric, rounded
@@ -107,6 +109,10 @@ def _compare(
         "relabelled": matched.relabelled,
         "in_new_classes": matched.in_new_classes,
     }
+    # Under rotation, two seeds share about four rows in five by chance alone.
+    if "seed" in causes and not np.array_equal(before.rows.ids, after.rows.ids):
+        gap = "Each seed holds out other rows: `tarazu table` pools them. Changed: seed."
+        return _side_by_side(root, study, [before, after], gap, rows)
     if not matched.comparable:
         return _side_by_side(root, study, [before, after], gap or _why_not(matched, causes), rows)
     ours = study.metrics(len(matched.head.classes))

@@ -1,5 +1,6 @@
 """Building what a `_target_` entry of params.yaml describes."""
 
+from functools import partial
 from importlib import import_module
 from pkgutil import resolve_name
 from typing import Any
@@ -33,14 +34,21 @@ def find_target(key: str, entry: Params) -> Any:
 
 
 def build(key: str, entry: Params) -> Any:
-    """`entry` through Hydra's `instantiate`."""
-    from hydra.errors import InstantiationException
-    from hydra.utils import instantiate
+    """`entry` called as Hydra's `instantiate` calls it.
 
+    Importing Hydra adds a tenth to a classifier's stage, so plain arguments are passed directly.
+    """
+    arguments = {name: value for name, value in entry.items() if name not in PIPELINE_KEYS}
+    named = {name: value for name, value in arguments.items() if name not in RESERVED_KEYS}
+    if len(named) + 1 == len(arguments) and "_target_" not in repr(named):
+        call = partial(find_target(key, entry), **named)
+    else:
+        from hydra.utils import instantiate
+
+        call = partial(instantiate, {"_convert_": "all"} | arguments)
     try:
-        arguments = {name: value for name, value in entry.items() if name not in PIPELINE_KEYS}
-        return instantiate({"_convert_": "all"} | arguments)
-    except InstantiationException as error:
+        return call()
+    except Exception as error:  # a user's constructor may raise anything
         raise InputError(f"{key}: {error.__cause__ or error}") from error
 
 

@@ -13,7 +13,6 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
 from tarazu.arrays import Floats, Ints
@@ -222,6 +221,8 @@ def _names(tokens: pa.Array, keys: Sequence[Ints]) -> list[str]:
 
 def _columns(tokens: pa.Array, keys: list[Ints], shortest: int) -> tuple[Ints, ...]:
     """Number the n-grams of `shortest` tokens or more in the order of their names."""
+    import pyarrow.compute as pc  # slow to import, and only fitting needs it
+
     bounds = offsets_of(np.array([len(level) for level in keys]))
     first = bounds[shortest - 1]
     order = np.from_dlpack(pc.sort_indices(strings_of(_names(tokens, keys)[first:])))
