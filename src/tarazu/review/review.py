@@ -110,7 +110,11 @@ def _compare(
         "in_new_classes": matched.in_new_classes,
     }
     # Under rotation, two seeds share about four rows in five by chance alone.
-    if "seed" in causes and not np.array_equal(before.rows.ids, after.rows.ids):
+    if (
+        matched.comparable
+        and "seed" in causes
+        and not np.array_equal(before.rows.ids, after.rows.ids)
+    ):
         gap = "Each seed holds out other rows: `tarazu table` pools them. Changed: seed."
         return _side_by_side(root, study, [before, after], gap, rows)
     if not matched.comparable:
