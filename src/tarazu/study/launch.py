@@ -34,4 +34,5 @@ def run_stage(name: str, *keys: str) -> None:
         sys.exit(f"ERROR: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-    gc.freeze()  # the last collection would walk every library's objects
+    if "torch" not in sys.modules:  # its extensions would report their objects as leaks
+        gc.freeze()  # the last collection would walk every library's objects
