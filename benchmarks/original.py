@@ -38,7 +38,13 @@ def main() -> None:
     for name, theirs in NOTEBOOK.items():
         validation, test = (figures[name][side]["accuracy"] for side in ("validation", "test"))
         interval = "{:.3f} to {:.3f}".format(*figures[name]["validation_intervals"]["accuracy"])
-        print_row(f"`{name}`", str(theirs or "none"), f"{validation:.3f}", interval, f"{test:.3f}")
+        print_row(
+            f"`{name}`",
+            f"{theirs:.3f}" if theirs else "none",
+            f"{validation:.3f}",
+            interval,
+            f"{test:.3f}",
+        )
 
 
 if __name__ == "__main__":
