@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.special import softmax
 
 from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.evaluation.predictions import Predictions
-from tarazu.evaluation.repeats import Standing, corrected_t_test, overlap_of, standings
+from tarazu.evaluation.repeats import Standing, overlap_of, standings
 
 
 def study(rng, skills, rows=400, share=0.2, seeds=5):
@@ -26,12 +25,7 @@ def worse(settings, metric=log_loss):
     return [k for k, result in standings(settings, metric).items() if result.standing == "worse"]
 
 
-def test_the_corrected_t_test_is_nadeau_and_bengios():
-    differences = [0.02, 0.03, 0.01, 0.04, 0.025]
-    t = np.mean(differences) / np.sqrt((1 / 5 + 200 / 800) * np.var(differences, ddof=1))
-    assert corrected_t_test(differences, 0.2) == pytest.approx(2 * stats.t.sf(t, 4))
-    plain = stats.ttest_1samp(differences, 0).pvalue
-    assert corrected_t_test(differences, 0) == pytest.approx(plain)
+def test_random_splits_share_their_test_share_of_rows():
     runs = study(np.random.default_rng(0), [1], rows=5000)[0]
     assert overlap_of([*runs.values()]) == pytest.approx(0.2, abs=0.01)
 
@@ -61,6 +55,11 @@ def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share, seeds):
         "copy": Standing.SAME,
         0: Standing.WORSE,
     }
+
+
+def test_five_seeds_find_the_weak_among_many():
+    skills = [2, 1.98, *np.linspace(0.5, 1.3, 16)]
+    assert sorted(worse(study(np.random.default_rng(0), skills, 1000), accuracy)) == [*range(2, 18)]
 
 
 def test_a_setting_gains_nothing_from_having_run_only_the_easiest_seed():

@@ -20,10 +20,6 @@ from tarazu.evaluation.predictions import Predictions
 
 type Repeats = Mapping[Any, Predictions]  # one setting's rows of one split, by seed
 
-# Where repeats share more of their rows than this, their spread says little of the luck of rows.
-_MOST_OVERLAP = 0.5
-# Fewer leave a t-test so few degrees of freedom that it finds less than one seed's rows do.
-_LEAST_SEEDS = 5
 _DRAWS_FOR_A_VARIANCE = 399
 
 
@@ -73,7 +69,7 @@ def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Resul
             if (seeds := _pairs(defined[key], defined[usual]))
         }
         order = sorted(losses, key=lambda key: losses[key].round(12))
-        p_values, same = _against_best({key: defined[key] for key in order}, values, metric)
+        p_values, same = _against_best({key: defined[key] for key in order}, metric)
 
     results = {}
     others = sorted(set(settings) - set(order), key=list(settings).index)
@@ -90,17 +86,6 @@ def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Resul
         std = rounded(float(np.std(own, ddof=1))) if len(own) > 1 else None
         results[key] = Result(rounded(float(np.mean(own))), std, standing, p)
     return results
-
-
-def corrected_t_test(differences: Sequence[float], overlap: float) -> float:
-    """The two-sided p-value of Nadeau and Bengio's (2003) corrected resampled t-test.
-
-    `differences` has one value for each repeat. `overlap` is the share of its scored rows that a
-    repeat has in common with another: n_test / (n_train + n_test) in the paper.
-    """
-    count = len(differences)
-    variance = np.var(differences, ddof=1) * (1 / count + overlap / (1 - overlap))
-    return _t_test(float(np.mean(differences)), float(variance), count - 1)
 
 
 def overlap_of(runs: Sequence[Predictions]) -> float:
@@ -127,7 +112,7 @@ def _pairs(first: Repeats, second: Repeats) -> list[tuple[Any, Any]]:
 
 
 def _against_best[K](
-    settings: Mapping[K, Repeats], values: Mapping[K, Mapping[Any, float]], metric: Metric
+    settings: Mapping[K, Repeats], metric: Metric
 ) -> tuple[dict[K, float], set[K]]:
     """Holm-corrected p-values against the first setting, and those with its very predictions."""
     best, *others = settings
@@ -144,22 +129,20 @@ def _against_best[K](
     # The same rows chose the best, so the family is every pair. A pair left untested counts as 1.
     distinct = [key for key in settings if key not in same]
     family, tested = comb(len(distinct), 2), {}
-    for first, second in combinations(distinct, 2):
-        seeds = _pairs(settings[first], settings[second])
-        differences = [values[first][a] - values[second][b] for a, b in seeds]
-        overlap = overlap_of([settings[first][a] for a, _ in seeds]) if len(seeds) > 1 else 1
-        # Differences that agree exactly, as counts of a few rows may, give no measure of doubt.
-        if overlap <= _MOST_OVERLAP and len(seeds) >= _LEAST_SEEDS and np.ptp(differences) > 1e-9:
-            tested[first, second] = corrected_t_test(differences, overlap)
-        elif first == best and seeds:
-            p = _row_test(metric, matches(second, best), overlap, family)
-            tested |= {} if p is None else {(first, second): p}
-    corrected = zip(tested, holm([*tested.values()], family), strict=True)
-    return {second: p for (first, second), p in corrected if first == best}, same
+    for key in distinct[1:]:
+        runs = [settings[best][seed] for seed, _ in _pairs(settings[best], settings[key])]
+        overlap = overlap_of(runs) if len(runs) > 1 else 1
+        if runs and (p := _row_test(metric, matches(key, best), overlap, family)) is not None:
+            tested[key] = p
+    return dict(zip(tested, holm([*tested.values()], family), strict=True)), same
 
 
 def _row_test(metric: Metric, matches: list[Matched], overlap: float, family: int) -> float | None:
-    """A p-value whose variance is the paired row test's, plus that of the mean over seeds."""
+    """A p-value whose variance is the paired row test's, plus that of the mean over seeds.
+
+    As in Nadeau and Bengio (2003), the rows that repeats share do not average out. Their own test
+    takes the variance from the seeds alone, and with five it cannot tell 0.57 from 0.89.
+    """
     if len(matches) == 1:
         return compare(metric, matches[0], draws_for(family)).p
     changes = [compare(metric, matched, _DRAWS_FOR_A_VARIANCE) for matched in matches]
