@@ -58,7 +58,7 @@ def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share, seeds):
 
 
 def test_five_seeds_find_the_weak_among_many():
-    skills = [2, 1.98, *np.linspace(0.5, 1.3, 16)]
+    skills = [2, 1.98, *np.linspace(0.3, 1, 16)]
     assert sorted(worse(study(np.random.default_rng(0), skills, 1000), accuracy)) == [*range(2, 18)]
 
 

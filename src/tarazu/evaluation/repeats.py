@@ -130,9 +130,9 @@ def _against_best[K](
     distinct = [key for key in settings if key not in same]
     family, tested = comb(len(distinct), 2), {}
     for key in distinct[1:]:
-        runs = [settings[best][seed] for seed, _ in _pairs(settings[best], settings[key])]
-        overlap = overlap_of(runs) if len(runs) > 1 else 1
-        if runs and (p := _row_test(metric, matches(key, best), overlap, family)) is not None:
+        shared = [settings[best][seed] for seed, _ in _pairs(settings[best], settings[key])]
+        overlap = overlap_of(shared) if len(shared) > 1 else 1
+        if shared and (p := _row_test(metric, matches(key, best), overlap, family)) is not None:
             tested[key] = p
     return dict(zip(tested, holm([*tested.values()], family), strict=True)), same
 
