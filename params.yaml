@@ -129,4 +129,4 @@ seed: 0
 features: {}
 metrics: {}
 encoders: []
-study_version: 2
+study_version: 3

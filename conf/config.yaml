@@ -27,4 +27,4 @@ metrics: {}
 
 # tarazu fills these in. `tarazu upgrade` raises the version.
 encoders: []
-study_version: ${study_version:2}
+study_version: ${study_version:3}
