@@ -117,10 +117,10 @@ stages:
   embed:
     foreach: ${encoders}
     do:
-      cmd: python src/run.py embed ${item}
-      deps: ["data/interim/code/embed@${item}", data/interim/corpus.parquet]
-      params: ["features.${item}", preprocess.cleaning, bag_of_words.field_weights]
-      outs: ["data/interim/embeddings/${item}.safetensors"]
+      cmd: python src/run.py embed ${key}
+      deps: ["data/interim/code/embed@${key}", data/interim/corpus.parquet, "${item.folder}"]
+      params: ["features.${key}", preprocess.cleaning, bag_of_words.field_weights]
+      outs: ["data/interim/embeddings/${key}.safetensors"]
   features:
     foreach: ${features}
     do:

@@ -24,7 +24,7 @@ def comparisons() -> Iterator[Comparison]:
         return
     from sentence_transformers import SentenceTransformer
 
-    plain = SentenceTransformer(str(locate(encoder.name)))
+    plain = SentenceTransformer(str(locate(encoder.name, encoder.revision)))
     encoder.encode(as_articles(["."]))  # loading is not timed, on either side
     sentences, articles = (corpora.texts(name)[0][:ROWS] for name in ("sib200", "asriran"))
     # The peer reads an article's first 128 tokens, which is about one passage.

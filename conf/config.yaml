@@ -26,5 +26,5 @@ features: {}
 metrics: {}
 
 # tarazu fills these in. `tarazu upgrade` raises the version.
-encoders: []
+encoders: {}
 study_version: ${study_version:3}

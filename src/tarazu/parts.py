@@ -34,6 +34,7 @@ CLASSES = {
     "features": "model.featurizer.Features",
     "model": "model.model.Model",
     "sentence_encoder": "neural.encoder.SentenceEncoder",
+    "checkpoint": "neural.encoder_files.Checkpoint",
     "count_input": "neural.network_head.CountInput",
     "sequence_input": "neural.network_head.SequenceInput",
     "network_head": "neural.network_head.NetworkHead",

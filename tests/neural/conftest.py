@@ -54,6 +54,28 @@ def vectors(needs, documents):
     return Word2Vec(dimensions=16, max_epochs=40).train(documents, seed=0)
 
 
+@pytest.fixture(scope="session")
+def make_encoder(needs, tmp_path_factory):
+    """Saves a real encoder of some family, tiny and with random weights, and gives its folder."""
+    needs("encoder")
+    import torch
+    from transformers import AutoConfig, AutoModel, BertTokenizer
+
+    def make(family="bert", **settings):
+        folder = tmp_path_factory.mktemp(family)
+        words = f"[CLS] [PAD] [SEP] [UNK] [MASK] query : . {' '.join(TOPICS)} {ANYWHERE}".split()
+        vocabulary = {word: place for place, word in enumerate(words)}
+        BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+        sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+        sizes |= {"intermediate_size": 64, "max_position_embeddings": 66, "pad_token_id": 1}
+        torch.manual_seed(0)
+        config = AutoConfig.for_model(family, vocab_size=len(words), **sizes | settings)
+        AutoModel.from_config(config).save_pretrained(folder)
+        return folder
+
+    return make
+
+
 @pytest.fixture
 def saved(tmp_path):
     """A part's bytes, and the part as read back from them."""

@@ -6,7 +6,7 @@ import pytest
 
 from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
-from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
+from tarazu.neural.encoder_files import Checkpoint, check_is_data, fingerprint, locate
 from tarazu.text.tokenizer import as_articles
 
 TRANSFORMER = {"type": "sentence_transformers.models.Transformer", "path": ""}
@@ -65,6 +65,32 @@ def test_the_fingerprint_follows_weights_and_settings_but_not_other_files(tmp_pa
     assert len({before, weights, pooling}) == 3
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "expected"),
+    [
+        ("plain", None, ""),
+        ("e5-small-v2", None, "query: "),
+        ("multilingual-e5-large", {"prompts": {"query": "", "document": ""}}, "query: "),
+        ("multilingual-e5-large-instruct", None, ""),
+        ("base512", {"prompts": {"query": "query: ", "passage": "passage: "}}, "query: "),
+        ("mine", {"prompts": {"query": "Find: ", "Classification": "Sort: "}}, "Sort: "),
+        ("mine", {"prompts": {"query": "Find: ", "x": "X: "}, "default_prompt_name": "x"}, "X: "),
+        ("mine", {"prompts": {"query": "Find: ", "document": ""}}, ""),
+    ],
+)
+def test_the_prompt_is_the_one_meant_for_classifying(tmp_path, name, settings, expected):
+    (folder := tmp_path / name).mkdir()
+    write(folder, SOUND | {"config_sentence_transformers.json": settings})
+    assert Checkpoint(str(folder), fingerprint(folder)).own_prompt() == expected
+
+
+def test_large_weights_are_hashed_again_once_they_change(tmp_path):
+    (tmp_path / "model.safetensors").write_bytes(bytes(17 << 20))
+    before = fingerprint(tmp_path)
+    (tmp_path / "model.safetensors").write_bytes(b"1" * (17 << 20))
+    assert fingerprint(tmp_path) != before
+
+
 class EmptyHub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_error(404)
@@ -89,5 +115,5 @@ def hub(request, needs, monkeypatch):
 
 @pytest.mark.parametrize("name", ["nobody/nothing", "no/such/folder"])
 def test_an_encoder_that_cannot_be_had_gets_a_way_out(hub, name):
-    with pytest.raises(InputError, match=f"'{name}' is not a folder.*features.encoder.name"):
+    with pytest.raises(InputError, match=f"'{name}' is not a folder.*copy the model to a folder"):
         locate(name)

@@ -1,20 +1,15 @@
 """Sentence embeddings of whole articles, from a pretrained sentence-transformers model."""
 
-import contextlib
 import functools
 import threading
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import pyarrow as pa
-from safetensors import SafetensorError
 
 from tarazu.arrays import Floats, Ints, unit_rows
-from tarazu.errors import InputError
-from tarazu.installed import require
-from tarazu.neural.encoder_files import check_is_data, fingerprint, locate
+from tarazu.neural.encoder_files import Checkpoint, check_naming
 from tarazu.parallel import progress
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
@@ -30,7 +25,9 @@ class EncoderSettings:
     """Which encoder to use, and how much of an article it reads.
 
     Attributes:
-        name: A Hugging Face model, or a folder that holds one.
+        name: "default", a Hugging Face model, or a folder that holds one.
+        revision: A Hugging Face commit, tag or branch. None is the latest, but "default" is pinned.
+        prompt: Put before each passage. None takes the model's own.
         passage_words: Words per passage. The encoder cuts a passage at its own token limit.
         max_passages: Passages read from the start of an article.
         bfloat16: Multiply in bfloat16 on a processor that has instructions for it.
@@ -38,24 +35,29 @@ class EncoderSettings:
 
     extra: ClassVar[str] = "encoder"
 
-    name: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    name: str = "default"
+    revision: str | None = None
+    prompt: str | None = None
     passage_words: int = 80
     max_passages: int = 3
     bfloat16: bool = True
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or not self.name.strip():
-            raise InputError(f"name must be a model's name or folder, not {self.name!r}.")
+        check_naming(self.name, self.revision, self.prompt)
         check_choice("bfloat16", self.bfloat16, True, False)
         check_counts(self, "passage_words", "max_passages")
 
     def build(self) -> "SentenceEncoder":
-        """Find or download the encoder, check that it is data, and record its fingerprint."""
-        require(self.extra)
-        folder = locate(self.name)
-        check_is_data(self.name, folder)
+        """Find or download the encoder, check that it is data, and record its exact version."""
+        found = Checkpoint.find(self.name, self.revision)
         return SentenceEncoder(
-            self.name, fingerprint(folder), self.passage_words, self.max_passages, self.bfloat16
+            name=found.name,
+            fingerprint=found.fingerprint,
+            passage_words=self.passage_words,
+            max_passages=self.max_passages,
+            bfloat16=self.bfloat16,
+            revision=found.revision,
+            prompt=found.own_prompt() if self.prompt is None else self.prompt,
         )
 
 
@@ -68,6 +70,8 @@ class SentenceEncoder:
     passage_words: int
     max_passages: int
     bfloat16: bool
+    revision: str | None = None
+    prompt: str | None = None  # None leaves it to sentence-transformers, as formats 1 and 2 did
 
     def encode(self, articles: pa.Table) -> Floats:
         """(n_articles, n_dimensions) unit vectors: the mean of each article's passages.
@@ -75,10 +79,10 @@ class SentenceEncoder:
         A passage counts by its number of words. An article with none gets zeros.
         """
         with _LOADING:
-            model = _load(self.name, self.fingerprint)
+            model = _load(Checkpoint(self.name, self.fingerprint, self.revision))
         passages, owners = self._passages(articles)
         distinct = {passage: place for place, passage in enumerate(dict.fromkeys(passages))}
-        vectors = _embed(model, list(distinct), self.bfloat16)
+        vectors = _embed(model, list(distinct), self.prompt, self.bfloat16)
         sums = np.zeros((len(articles), vectors.shape[1]), np.float32)
         for passage, owner in zip(passages, owners, strict=True):
             sums[owner] += (passage.count(" ") + 1) * vectors[distinct[passage]]
@@ -98,76 +102,49 @@ class SentenceEncoder:
 
 
 @functools.lru_cache(maxsize=1)
-def _load(name: str, expected: str) -> Any:
-    require("encoder")
-    folder = _folder_with(name, expected)
-    check_is_data(name, folder)
-    import torch
-    from sentence_transformers import SentenceTransformer
-    from transformers.utils.logging import disable_progress_bar
+def _load(checkpoint: Checkpoint) -> Any:
+    with checkpoint.loading() as folder:
+        from sentence_transformers import SentenceTransformer
 
-    disable_progress_bar()
-    try:
+        from tarazu.neural.device import DEVICE
+
         model = SentenceTransformer(
             str(folder),
-            device="cuda" if torch.cuda.is_available() else "cpu",
+            device=DEVICE,
             local_files_only=True,
             trust_remote_code=False,
-            model_kwargs={"use_safetensors": True, "dtype": torch.float32},
+            model_kwargs={"use_safetensors": True, "dtype": "float32"},
         )
-    except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
-        raise InputError(f"The encoder '{name}' cannot be loaded: {error}") from error
     model.preprocess(["."])  # the tokenizer sets itself up on first use, and not thread-safely
     return model
 
 
-def _folder_with(name: str, expected: str) -> Path:
-    """The encoder's folder. A cached copy that matches needs no network."""
-    with contextlib.suppress(InputError):
-        if fingerprint(folder := locate(name, offline=True)) == expected:
-            return folder
-    if fingerprint(folder := locate(name)) != expected:
-        raise InputError(
-            f"The encoder '{name}' is not the one that this model was trained with: its files"
-            " differ. Restore that version, or train the model again."
-        )
-    return folder
-
-
-def _embed(model: Any, passages: list[str], bfloat16: bool) -> Floats:
+def _embed(model: Any, passages: list[str], prompt: str | None, bfloat16: bool) -> Floats:
     """A unit vector per passage. A batch holds passages of one length, so nothing is padded."""
-    import torch
+    from tarazu.neural.device import DEVICE, autocast
 
-    device = model.device.type
-    lengths = _token_counts(model, passages)
+    lengths = _token_counts(model, passages, prompt)
     batches = []
     for length in np.unique(lengths):
         rows = np.flatnonzero(lengths == length)
         batches += np.array_split(
-            rows, min(len(rows), 1 + len(rows) * length // _BATCH_TOKENS[device])
+            rows, min(len(rows), 1 + len(rows) * length // _BATCH_TOKENS[DEVICE])
         )
     vectors = np.zeros((len(passages), model.get_embedding_dimension()), np.float32)
-    with torch.autocast(device, torch.bfloat16, enabled=bfloat16 and _has_bfloat16(device)):
+    with autocast(bfloat16):
         for rows in progress(batches, "Encoding"):
             batch = [passages[row] for row in rows]
-            vectors[rows] = model.encode(batch, batch_size=len(batch), show_progress_bar=False)
+            vectors[rows] = model.encode(
+                batch, prompt=prompt, batch_size=len(batch), show_progress_bar=False
+            )
     return unit_rows(vectors)
 
 
-def _token_counts(model: Any, passages: list[str]) -> Ints:
+def _token_counts(model: Any, passages: list[str], prompt: str | None) -> Ints:
     counts = np.ones(len(passages), np.int64)
     for start in range(0, len(passages), _PASSAGES_PER_COUNT):
         part = slice(start, start + _PASSAGES_PER_COUNT)
         # A static model has no mask, and no padding to avoid.
-        if (mask := model.preprocess(passages[part]).get("attention_mask")) is not None:
+        if (mask := model.preprocess(passages[part], prompt).get("attention_mask")) is not None:
             counts[part] = mask.sum(1).numpy()
     return counts
-
-
-def _has_bfloat16(device: str) -> bool:
-    """Whether the hardware multiplies in bfloat16. Emulating it is slower than float32."""
-    import torch
-
-    if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()

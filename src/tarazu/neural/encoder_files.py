@@ -1,15 +1,31 @@
-"""A pretrained encoder's files: finding them, telling them apart, and checking that they are data.
+"""A pretrained encoder's files: finding them, pinning them, and checking that they are data.
 
 A model file names its encoder, so whoever wrote the file chose these files too.
 """
 
+import contextlib
+import functools
 import hashlib
 import json
+import re
 import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from safetensors import SafetensorError
 
 from tarazu.errors import InputError
+from tarazu.installed import require
+
+DEFAULT_NAME = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
+DEFAULT_REVISION = "4328cf26390c98c5e3c738b4460a05b95f4911f5"
+
+# The E5 models ask for this before a text that is to be classified, but only in their model cards.
+_E5_PROMPT = "query: "
+_E5_NAME = re.compile(r"(?i)(^|[-_])e5(?!.*instruct)([-_]|$)")
+_LARGE_BYTES = 1 << 24
 
 # Settings, weights and vocabularies. Code and pickles are never downloaded.
 _WANTED = ["*.json", "*.safetensors", "*.model", "*.txt"]
@@ -26,8 +42,82 @@ _LOADER_SETTINGS = {
 }
 
 
-def locate(name: str, offline: bool = False) -> Path:
-    """The folder `name`, or else the cached copy of that Hugging Face model."""
+@dataclass(frozen=True)
+class Checkpoint:
+    """One exact version of a pretrained encoder, without its weights.
+
+    Attributes:
+        name: A Hugging Face model, or a folder that holds one.
+        fingerprint: A SHA-256 of its weights, vocabulary and settings.
+        revision: The Hugging Face commit. None for a folder, and in model formats 1 and 2.
+    """
+
+    name: str
+    fingerprint: str
+    revision: str | None = None
+
+    @classmethod
+    def find(cls, name: str, revision: str | None = None) -> Self:
+        """Find or download `name`, which may be "default", at a commit, tag or branch."""
+        require("encoder")
+        name = DEFAULT_NAME if name == "default" else name
+        revision = revision or (DEFAULT_REVISION if name == DEFAULT_NAME else None)
+        folder = locate(name, revision)
+        check_is_data(name, folder)
+        # The cache names each snapshot after its commit.
+        return cls(name, fingerprint(folder), None if Path(name).is_dir() else folder.name)
+
+    @contextlib.contextmanager
+    def loading(self) -> Iterator[Path]:
+        """Yield the checked folder, and turn a failure to load from it into an InputError."""
+        require("encoder")
+        check_is_data(self.name, folder := self._folder())
+        from transformers.utils.logging import disable_progress_bar
+
+        disable_progress_bar()
+        try:
+            yield folder
+        except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
+            raise InputError(f"The encoder '{self.name}' cannot be loaded: {error}") from error
+
+    def own_prompt(self) -> str:
+        """What its makers put before a text that is to be classified. Most have nothing."""
+        file = self._folder() / "config_sentence_transformers.json"
+        settings = json.loads(file.read_bytes()) if file.exists() else {}
+        prompts = {key.lower(): text for key, text in (settings.get("prompts") or {}).items()}
+        keys = ["classification", (settings.get("default_prompt_name") or "").lower()]
+        if _E5_NAME.search(Path(self.name).name) or prompts.get("query") == _E5_PROMPT:
+            prompts["e5"] = _E5_PROMPT
+        keys += ["e5", "document", "passage", "query"]
+        return next((prompts[key] or "" for key in keys if key in prompts), "")
+
+    def _folder(self) -> Path:
+        """A cached copy that matches needs no network."""
+        with contextlib.suppress(InputError):
+            folder = locate(self.name, self.revision, offline=True)
+            if fingerprint(folder) == self.fingerprint:
+                return folder
+        if fingerprint(folder := locate(self.name, self.revision)) != self.fingerprint:
+            raise InputError(
+                f"The encoder '{self.name}' is not the one that this model was trained with: its"
+                " files differ. Restore that version, or train the model again."
+            )
+        return folder
+
+
+def check_naming(name: object, revision: object, prompt: object) -> None:
+    """Raise InputError, with its name, for one of these three settings that is no such thing."""
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"name must be a model's name or folder, not {name!r}.")
+    for key, value in (("revision", revision), ("prompt", prompt)):
+        if not isinstance(value, str | None):
+            raise InputError(f"{key} must be text or null, not {value!r}. Put it in quotes.")
+    if revision and name != "default" and Path(name).is_dir():
+        raise InputError(f"revision must be null, since '{name}' is a folder.")
+
+
+def locate(name: str, revision: str | None = None, offline: bool = False) -> Path:
+    """The folder `name`, or else the cached copy of that Hugging Face model at `revision`."""
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
@@ -36,25 +126,31 @@ def locate(name: str, offline: bool = False) -> Path:
     if not (sys.stderr and sys.stderr.isatty()):
         disable_progress_bars()
     try:
-        return Path(
-            snapshot_download(
-                name, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, local_files_only=offline
-            )
+        folder = snapshot_download(
+            name,
+            revision=revision,
+            allow_patterns=_WANTED,
+            ignore_patterns=_UNWANTED,
+            local_files_only=offline,
         )
     except Exception as error:  # the hub client's errors share no narrower base
+        at = f" at revision {revision}" if revision else ""
         raise InputError(
-            f"The encoder '{name}' is not a folder, and could not be fetched from Hugging Face"
+            f"The encoder '{name}' is not a folder, and could not be fetched from Hugging Face{at}"
             f" ({type(error).__name__}). Check the name, which reads OWNER/MODEL, and the network;"
-            " or copy the model to a folder and give that as features.encoder.name."
+            " or copy the model to a folder and give that as its name."
         ) from error
+    return Path(folder)
 
 
 def fingerprint(folder: Path) -> str:
     """A hash of the names and contents of the files that decide the embeddings."""
     digest = hashlib.sha256()
     for path in _files(folder):
-        with path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()
+        status = path.stat()
+        # A small file can be written twice within one tick of the clock, so it is always read.
+        read = _digest if status.st_size > _LARGE_BYTES else _digest.__wrapped__
+        content = read(path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         digest.update(f"{path.relative_to(folder).as_posix()} {content}\n".encode())
     return digest.hexdigest()
 
@@ -70,6 +166,12 @@ def check_is_data(name: str, folder: Path) -> None:
             f"The encoder '{name}' is not loaded, because {fault}. Choose one made of standard"
             " sentence-transformers modules with safetensors weights."
         )
+
+
+@functools.cache
+def _digest(path: Path, *version: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _files(folder: Path) -> list[Path]:

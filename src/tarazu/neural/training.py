@@ -13,12 +13,12 @@ from torch.nn import functional
 from tarazu.arrays import Floats, Ints, Mask
 from tarazu.errors import InputError
 from tarazu.neural.architectures import ARCHITECTURES
+from tarazu.neural.device import DEVICE
 from tarazu.neural.network_head import Batch, CountInput, SequenceInput, by_length
 from tarazu.parallel import progress
 
 type Input = CountInput | SequenceInput
 
-_DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _BATCHES_PER_SORT = 16  # sorting all rows at once would give the same batches in every epoch
 _MIN_IMPROVEMENT = 0.01  # the share by which the held-out loss must fall to count as progress
 
@@ -55,14 +55,14 @@ def train(
 ) -> Trained:
     """Train with AdamW until the held-out loss stops falling, and keep the best epoch's weights."""
     rng = np.random.default_rng(schedule.seed)
-    lengths, labels = reader.lengths(rows), torch.tensor(y, dtype=torch.int64, device=_DEVICE)
+    lengths, labels = reader.lengths(rows), torch.tensor(y, dtype=torch.int64, device=DEVICE)
     training, validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
     if not len(validation):  # a corpus too small to spare any rows
         validation = training
     curve: list[dict[str, Any]] = []
     with _one_thread(), torch.random.fork_rng():
         torch.manual_seed(schedule.seed)
-        network = ARCHITECTURES[architecture](**arguments).to(_DEVICE)
+        network = ARCHITECTURES[architecture](**arguments).to(DEVICE)
         optimizer = torch.optim.AdamW(
             network.parameters(),
             lr=schedule.learning_rate,
@@ -119,7 +119,7 @@ def restore(architecture: str, arguments: dict[str, Any], weights: dict[str, Flo
         network.load_state_dict(state, assign=True)
     except (LookupError, TypeError, ValueError, RuntimeError) as error:
         raise InputError("The model's weights do not fit its network. Train it again.") from error
-    return network.to(_DEVICE)
+    return network.to(DEVICE)
 
 
 @contextmanager
@@ -141,7 +141,7 @@ def _shuffled_batches(rows: Ints, lengths: Ints, size: int, rng: np.random.Gener
 
 
 def _tensors(batch: Batch) -> list[Tensor]:
-    return [torch.from_numpy(array).to(_DEVICE) for array in batch]
+    return [torch.from_numpy(array).to(DEVICE) for array in batch]
 
 
 def _arrays(network: nn.Module) -> dict[str, Floats]:

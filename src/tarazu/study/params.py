@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
@@ -56,7 +57,11 @@ def params_of(settings: Params) -> Params:
     classifiers, features = section(params, "classifiers"), section(params, "features")
     for name in classifiers:
         section(classifiers, name).setdefault("_input_", DEFAULT_INPUT)
-    encoders = [name for name in features if is_encoder(section(features, name))]
+    encoders = {
+        name: {"folder": encoder_folder(features[name]) or paths.NO_FILE.as_posix()}
+        for name in features
+        if is_encoder(section(features, name))
+    }
     for name in features:
         file = paths.embeddings(name) if name in encoders else paths.NO_FILE
         section(features, name)["_embeddings_"] = file.as_posix()
@@ -80,6 +85,13 @@ def settings_of(params: Params) -> Params:
 def is_encoder(entry: Params) -> bool:
     """Whether an entry of `features` reads raw articles, as a sentence encoder does."""
     return entry.get("source") == paths.CORPUS.as_posix()
+
+
+def encoder_folder(entry: Params) -> str | None:
+    """The folder that an entry of `features` takes its encoder from. A Hub name gives None."""
+    name = entry.get("name") if is_encoder(entry) else None
+    is_folder = isinstance(name, str) and name not in ("", "default") and Path(name).is_dir()
+    return name if is_folder else None
 
 
 def section(settings: Params, key: str) -> Params:

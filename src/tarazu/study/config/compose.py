@@ -40,11 +40,12 @@ def extend_hydra(study: Path) -> None:
                 settings = settings_from(_root_)
                 refuse_files_bound_for_git(settings, staged_too=True)
                 edits.admit_experiment(read_params(), compose_conf(), settings)
+                params = params_of(settings)
         except InputError as error:
             # DVC would report any ordinary exception as its own "unexpected error".
             sys.exit(f"ERROR: {error}")
         with open_dict(_root_):
-            for key, value in params_of(settings).items():
+            for key, value in params.items():
                 if key != VERSION_KEY and value != settings.get(key):
                     _root_[key] = value
         return version

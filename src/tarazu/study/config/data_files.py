@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tarazu.errors import InputError
 from tarazu.study import paths
-from tarazu.study.params import Params, section
+from tarazu.study.params import Params, encoder_folder, section
 
 # `tarazu check --rerun` lists here the files whose stages it leaves out, as JSON.
 KNOWN_ABSENT = "TARAZU_KNOWN_ABSENT"
@@ -42,18 +42,20 @@ def refuse_missing_files(settings: Params) -> None:
 
 def refuse_files_bound_for_git(settings: Params, staged_too: bool = False) -> None:
     """`dvc exp run` commits each dependency that git does not ignore to the experiment's ref."""
-    for group in ("corpus", "table"):
-        path = section(settings, group).get("path")
+    features = section(settings, "features")
+    named = {f"{group}.path": section(settings, group).get("path") for group in ("corpus", "table")}
+    named |= {f"features.{name}.name": encoder_folder(section(features, name)) for name in features}
+    for key, path in named.items():
         if not isinstance(path, str) or not Path(path).exists():
             continue
         if _git_lists(path, "ls-files", "--others", "--exclude-standard"):
             raise InputError(
-                f"{group}.path: git does not ignore {path}, so an experiment would commit it."
+                f"{key}: git does not ignore {path}, so an experiment would commit it."
                 " Track it with `dvc add`, or move it into data/raw."
             )
         if staged_too and _git_lists(path, "diff", "--cached", "--name-only", "--diff-filter=A"):
             raise InputError(
-                f"{group}.path: {path} is staged in git, so an experiment would commit it. Take it"
+                f"{key}: {path} is staged in git, so an experiment would commit it. Take it"
                 " out with `git rm -r --cached`, and track it with `dvc add`."
             )
 

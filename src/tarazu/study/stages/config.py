@@ -14,7 +14,7 @@ from tarazu.study.config.lock import locked_stages, remove_orphans
 from tarazu.study.params import Params, leaves, params_of, parse_yaml, section
 
 # What dvc.yaml takes from params.yaml through `${...}`, once, before any stage runs.
-_EXPANDED = (".path", "_file", "._input_", ".source")
+_EXPANDED = (".path", "_file", "._input_", ".source", ".folder")
 
 
 def run(params: Params) -> None:
@@ -37,7 +37,7 @@ def run(params: Params) -> None:
 
 
 def _expanded(params: Params) -> list[tuple[str, Any]]:
-    groups = ("table", "corpus", "preprocess", "classifiers", "features")
+    groups = ("table", "corpus", "preprocess", "classifiers", "features", "encoders")
     ours = {group: section(params, group) for group in groups}
     return sorted((key, value) for key, value in leaves(ours) if key.endswith(_EXPANDED))
 
