@@ -26,6 +26,8 @@ CLASSES = {
     "own_step": "text.cleaning.OwnStep",
     "margins": "classifiers.heads.Margins",
     "tfidf": "classifiers.heads.Tfidf",
+    "fingerprints": "corpus.fingerprints.Fingerprints",
+    "label_scheme": "corpus.scheme.LabelScheme",
     "labels": "corpus.split.Labels",
     "split": "corpus.split.Split",
     "column": "corpus.table.Column",

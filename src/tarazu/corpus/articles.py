@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from tarazu.arrays import Ints
 from tarazu.corpus.duplicates import HashedTexts, group_texts
+from tarazu.corpus.fingerprints import Fingerprints
 from tarazu.corpus.identity import order_and_ids
 from tarazu.corpus.split import Labels
 from tarazu.strings import strings_of
@@ -34,12 +35,19 @@ def identify_articles(
     Returns:
         Positions in `articles`, and the labels in that order.
     """
+    kept, texts = hash_articles(articles, keep_wordless)
+    classes, y = np.unique(names[kept], return_inverse=True)
+    order, row_ids = order_and_ids(texts.hashes(), y)
+    groups, signatures, boilerplate = group_texts(texts, similarity)
+    prints = Fingerprints.of(signatures, boilerplate, similarity)[order]
+    labels = Labels(row_ids, groups[order], y[order], tuple(classes.tolist()), fingerprints=prints)
+    return kept[order], labels
+
+
+def hash_articles(articles: pa.Table, keep_wordless: bool = False) -> tuple[Ints, HashedTexts]:
+    """The positions of the articles that have words, and those words, with the fields joined."""
     fields = fields_of(articles)
     prose = [articles[name] for name in fields if name != "tags" or len(fields) == 1]
     words, ids, offsets = split_words(pc.binary_join_element_wise(*prose, strings_of(["\n"])[0]))
     kept = np.flatnonzero(np.diff(offsets) | keep_wordless)
-    texts = HashedTexts.of(words, ids, np.append(offsets[kept], offsets[-1]))
-    classes, y = np.unique(names[kept], return_inverse=True)
-    order, row_ids = order_and_ids(texts.hashes(), y)
-    groups = group_texts(texts, similarity)
-    return kept[order], Labels(row_ids, groups[order], y[order], tuple(classes.tolist()))
+    return kept, HashedTexts.of(words, ids, np.append(offsets[kept], offsets[-1]))

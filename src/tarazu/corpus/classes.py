@@ -20,9 +20,18 @@ from tarazu.errors import InputError, naming
 
 
 def read_labels(
-    columns: Columns, name: str | None, level: int | None, setting: Setting
-) -> tuple[list[str], str]:
-    """Every row's label as typed, from the column `name` or else folders, and a note of which."""
+    columns: Columns,
+    name: str | None,
+    level: int | None,
+    setting: Setting,
+    usual_level: int | None = None,
+) -> tuple[list[str], int | None]:
+    """Every row's label as typed, from the column `name` or else folders, and its level if any.
+
+    Without `level`, `usual_level` holds where the labels are paths that reach it.
+    """
+    if level is not None and (not isinstance(level, int) or level == 0):
+        raise InputError(f"{setting('label_level')} counts from 1, or from -1 for the last level.")
     source = columns.source
     folders = [path for batch in columns.batches for path in batch.folders]
     typed: Sequence[Label] = list(map(typed_label, columns.cells(name))) if name else folders
@@ -33,7 +42,7 @@ def read_labels(
             )
         raise columns.missing("no column is plainly the label", setting("label"))
     counts = Counter(typed)
-    holds_paths = level is not None or not name or last_key(name) in BREADCRUMB_NAMES
+    holds_paths = bool(level or usual_level) or not name or last_key(name) in BREADCRUMB_NAMES
     if not holds_paths and (several := next((t for t in counts if isinstance(t, tuple)), None)):
         raise InputError(
             f"{source}, row {columns.rows[typed.index(several)]}: has several labels"
@@ -42,7 +51,9 @@ def read_labels(
         )
     paths = split_paths(counts, holds_paths)
     depth = max(map(len, paths.values()))
-    if level is None:
+    if level is None and usual_level and abs(usual_level) <= depth:
+        level = usual_level
+    elif level is None:
         with naming(source):
             level = section_level(paths, counts, setting("label_level"))
     elif abs(level) > depth > 0:
@@ -51,8 +62,12 @@ def read_labels(
             f" Change {setting('label_level')}."
         )
     chosen = at_level(paths, level)
-    origin = (name or "folder") + (f", level {level}" if depth > 1 else "")
-    return [chosen[label] for label in typed], origin
+    return [chosen[label] for label in typed], level if depth > 1 else None
+
+
+def label_origin(name: str | None, level: int | None) -> str:
+    """Where `read_labels` read, such as "path, level 2"."""
+    return (name or "folder") + (f", level {level}" if level else "")
 
 
 def renamed_classes(

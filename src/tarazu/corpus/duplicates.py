@@ -68,19 +68,15 @@ def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: floa
 
     `words`, `ids` and `offsets` (n + 1,) are as `split_words` gives them.
     """
-    return group_texts(HashedTexts.of(words, ids, offsets), similarity)
+    return group_texts(HashedTexts.of(words, ids, offsets), similarity)[0]
 
 
-def group_texts(texts: HashedTexts, similarity: float) -> Ints:
-    """As `duplicate_groups`, for texts that are already hashed."""
+def group_texts(texts: HashedTexts, similarity: float) -> tuple[Ints, Ints, Ints]:
+    """As `duplicate_groups`, with the signatures and the boilerplate of `sketch_texts` after."""
     # Sorting the distinct texts by hash makes the result independent of the rows' order.
     _, distinct, copy_of = np.unique(texts.hashes(), return_index=True, return_inverse=True)
-    sketch = partial(_sketch, _boilerplate(*texts.words(distinct[:TEXTS_SAMPLED])))
-    bounds = offsets_of(np.diff(texts.offsets)[distinct])
-    jobs = [texts.words(distinct[rows]) for rows in shards(bounds, SHARD_WORDS)]
-    sketches = run_jobs(sketch, jobs, "Finding duplicates")
-    sets = [pairs for shard_sets, _, _ in sketches for pairs in shard_sets]
-    signatures, openings = (np.concatenate([parts[at] for parts in sketches]) for at in (1, 2))
+    boilerplate = _boilerplate(*texts.words(distinct[:TEXTS_SAMPLED]))
+    sets, signatures, openings = sketch_texts(texts, distinct, boilerplate)
     parents = list(range(len(distinct)))  # union-find, with path halving
 
     def find(text: int) -> int:
@@ -93,7 +89,32 @@ def group_texts(texts: HashedTexts, similarity: float) -> Ints:
         same_opening = openings[first] == openings[second] and similarity < 1
         if low != high and _alike(sets[first], sets[second], similarity, same_opening):
             parents[high] = low
-    return np.unique([find(text) for text in copy_of.tolist()], return_inverse=True)[1]
+    groups = np.unique([find(text) for text in copy_of.tolist()], return_inverse=True)[1]
+    return groups, signatures[copy_of], boilerplate
+
+
+def sketch_texts(
+    texts: HashedTexts, rows: Ints, boilerplate: Ints
+) -> tuple[list[Ints], Ints, Ints]:
+    """For each of `rows`: its set of pairs, its MinHash signature, and a hash of its opening.
+
+    `boilerplate` holds the top bits of the pairs to leave out.
+    """
+    is_boilerplate = np.zeros(2**_FILTER_BITS, bool)
+    is_boilerplate[boilerplate] = True
+    bounds = offsets_of(np.diff(texts.offsets)[rows])
+    jobs = [texts.words(rows[shard]) for shard in shards(bounds, SHARD_WORDS)]
+    sketches = run_jobs(partial(_sketch, is_boilerplate), jobs, "Finding duplicates")
+    signatures, openings = (np.concatenate([parts[at] for parts in sketches]) for at in (1, 2))
+    return [pairs for sets, _, _ in sketches for pairs in sets], signatures, openings
+
+
+def band_keys(band: Ints) -> Ints:
+    """(n,) a uint64 hash of each row of `band`, which is some columns of n signatures."""
+    keys: Ints = np.zeros(len(band), np.uint64)
+    for column in band.T:
+        keys = scramble(keys ^ column)
+    return keys
 
 
 def _pairs(words: Ints, bounds: Ints) -> Ints:
@@ -111,8 +132,8 @@ def _sets(pairs: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     return select(keys.astype(np.uint32), bounds, starts_a_run(keys))
 
 
-def _boilerplate(words: Ints, bounds: Ints) -> Mask:
-    """A table, by a pair's top bits, of the common pairs that are no part of a reprinted story.
+def _boilerplate(words: Ints, bounds: Ints) -> Ints:
+    """The top bits of the common pairs that are no part of a reprinted story.
 
     Footers and turns of phrase come with full articles. A story comes only with a lead.
     """
@@ -120,9 +141,8 @@ def _boilerplate(words: Ints, bounds: Ints) -> Mask:
     sets, set_bounds = _sets(pairs, bounds)
     distinct, places, holders = np.unique(sets, return_inverse=True, return_counts=True)
     is_common = holders > max(COMMON_TEXTS, int(COMMON_SHARE * n_texts))
-    table = np.zeros(2**_FILTER_BITS, bool)
     if not is_common.any():
-        return table
+        return distinct[:0]
     common = np.diff(offsets_of(np.isin(pairs, distinct[is_common]))[bounds])
     is_full = _is_full_article(np.diff(bounds) - common, common)
     if is_full.any():
@@ -131,8 +151,7 @@ def _boilerplate(words: Ints, bounds: Ints) -> Mask:
     else:
         is_boilerplate = holders > n_texts / 2
     is_boilerplate |= holders > n_texts - FEW
-    table[distinct[is_common & is_boilerplate] >> (32 - _FILTER_BITS)] = True
-    return table
+    return distinct[is_common & is_boilerplate] >> (32 - _FILTER_BITS)
 
 
 def _is_full_article(own: Ints, common: Ints) -> Mask:
@@ -144,7 +163,6 @@ def _is_full_article(own: Ints, common: Ints) -> Mask:
 
 
 def _sketch(boilerplate: Mask, shard: tuple[Ints, Ints]) -> tuple[list[Ints], Ints, Ints]:
-    """Each text's set of pairs, its MinHash signature, and a hash of its opening."""
     pairs, bounds = _pairs(*shard), shard[1]
     own = ~boilerplate[pairs >> (32 - _FILTER_BITS)]
     # A text with next to nothing else is one of many copies, and is judged whole.
@@ -165,10 +183,7 @@ def _candidates(signatures: Ints, openings: Ints, least_estimate: float) -> Ints
     """(m, 2) texts that open alike, or share a band and enough of their whole signatures."""
     count, found = len(signatures), [_sharing(openings)]
     for band in np.split(signatures, BANDS, axis=1):
-        keys: Ints = np.zeros(count, np.uint64)
-        for column in band.T:
-            keys = scramble(keys ^ column)
-        first, second = pairs = _sharing(keys)
+        first, second = pairs = _sharing(band_keys(band))
         estimates = (signatures[first] == signatures[second]).mean(axis=1)
         found.append(pairs[:, estimates >= least_estimate])
     first, second = np.hstack(found)

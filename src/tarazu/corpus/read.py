@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import pyarrow as pa
 
 from tarazu.corpus.account import left_out
-from tarazu.corpus.classes import merged_spellings, read_labels, renamed_classes
+from tarazu.corpus.classes import label_origin, merged_spellings, read_labels, renamed_classes
 from tarazu.corpus.columns import Columns, Names, as_list, column
 from tarazu.corpus.damage import refuse_damaged_labels, refuse_damaged_rows, refuse_lost_letters
 from tarazu.corpus.dates import timestamps
@@ -20,6 +20,7 @@ from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.metadata import count_agencies, read_dates, read_split
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
 from tarazu.corpus.records import Location, cell_text, listing
+from tarazu.corpus.scheme import LabelScheme
 from tarazu.corpus.sources import read_all_records, read_records
 from tarazu.errors import InputError, naming
 from tarazu.strings import strings_of
@@ -46,6 +47,7 @@ class Corpus:
         agencies: Rows from each news agency, most first, where a column names it.
         columns: Where each field and the label came from, such as {"label": "path, level 2"}.
         merged_labels: The spellings of each class that was typed in more than one way.
+        scheme: How the labels were read.
     """
 
     rows: pa.Table
@@ -54,6 +56,7 @@ class Corpus:
     agencies: dict[str, int]
     columns: dict[str, str]
     merged_labels: dict[str, list[str]]
+    scheme: LabelScheme
 
 
 def read_articles(
@@ -76,8 +79,6 @@ def read_articles(
         setting: Gives what the user calls each argument, for messages.
         spare_tags: Whether to add a "tags" column even where `text` names none.
     """
-    if label_level is not None and (not isinstance(label_level, int) or label_level == 0):
-        raise InputError(f"{setting('label_level')} counts from 1, or from -1 for the last level.")
     if not isinstance(min_class_size, int) or min_class_size < 1:
         raise InputError(f"{setting('min_class_size')} is a number of rows, 1 or more.")
     others = [name for name in (date, split) if isinstance(name, str)]
@@ -85,7 +86,8 @@ def read_articles(
     columns = Columns(batches)
     named = columns.named(text, setting("text"))
     label = columns.label(label, setting("label"), taken=named)
-    spellings, origin = read_labels(columns, label, label_level, setting)
+    spellings, level = read_labels(columns, label, label_level, setting)
+    origin = label_origin(label, level)
     with naming(path):
         reader = FieldReader(named, label=label, setting=setting("text"))
     texts = _read_fields(reader, columns)
@@ -145,6 +147,7 @@ def read_articles(
         count_agencies(columns),
         used,
         merged_spellings(list(compress(spellings, kept)), spelt),
+        LabelScheme(label, level, date, {k: v for k, v in sorted(renamed.items()) if k != v}),
     )
 
 

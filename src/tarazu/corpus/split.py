@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.arrays import Floats, Ints, Mask
+from tarazu.corpus.fingerprints import Fingerprints
 from tarazu.corpus.identity import content_hashes, scramble
+from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError
 
 SIDES = ("train", "validation", "test")
@@ -41,6 +43,8 @@ class Labels:
     classes: tuple[str, ...]
     dates: Ints | None = None  # Unix time, or NO_DATE
     given: Ints | None = None  # the corpus's own split, as indices into SIDES
+    fingerprints: Fingerprints | None = None  # of articles
+    scheme: LabelScheme = field(default_factory=LabelScheme)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

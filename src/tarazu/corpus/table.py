@@ -1,5 +1,6 @@
 """The svm study's table, in an order and with ids that ignore the file's order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -51,6 +52,13 @@ def identify_table(
     Without `columns`, they are numeric and numbered like those of a file with no header.
     """
     columns = columns or tuple(Column(f"column {at + 1}") for at in range(values.shape[1]))
+    order, ids = order_and_ids(row_hashes(values, columns), y)
+    # Equal rows are separate observations, as is usual with discrete features, and not copies.
+    return Table(values[order], Labels(ids, np.arange(len(y)), y[order], classes), columns, source)
+
+
+def row_hashes(values: Floats, columns: Sequence[Column]) -> Ints:
+    """(n_rows,) a uint64 hash of each row of `values` (n_rows, n_columns)."""
     # Single precision, so that an id survives a spreadsheet's 15 digits or another CPU's last bit.
     # Adding zero makes -0.0 and 0.0 one value.
     with np.errstate(over="ignore"):
@@ -59,6 +67,4 @@ def identify_table(
         if column.categories:  # by their text, since a new category renumbers the others
             texts = content_hashes(category.encode() for category in column.categories)
             content[:, at] = texts[values[:, at].astype(int)]
-    order, ids = order_and_ids(content_hashes(row.data for row in content), y)
-    # Equal rows are separate observations, as is usual with discrete features, and not copies.
-    return Table(values[order], Labels(ids, np.arange(len(y)), y[order], classes), columns, source)
+    return content_hashes(row.data for row in content)

@@ -12,6 +12,7 @@ from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import assign_folds, cross_fit
 from tarazu.corpus.split import Labels, Rotation, rotations_of
+from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
 from tarazu.model.featurizer import Features
 from tarazu.model.model import Model
 from tarazu.model.training import Fit, train
@@ -122,6 +123,9 @@ def fit_model(
         trained_on=f"{len(training):,} {recipe.source}",
         text_columns=recipe.text_columns,
         finds_tags=False,
+        fingerprints=labels.fingerprints and labels.fingerprints[np.union1d(training, rows)],
+        scheme=labels.scheme,
+        held_out_figures=summary(y, probabilities, HEADLINE_METRICS),
     )
     return Fitted(model, fit, features, rows, scores, probabilities)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,8 @@ from tarazu.arrays import Floats
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import Calibrator
 from tarazu.classifiers.heads import Head
+from tarazu.corpus.fingerprints import Fingerprints
+from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, some_of
 from tarazu.model.featurizer import Featurizer
 from tarazu.parallel import run_jobs
@@ -43,6 +45,9 @@ class Model:
     trained_on: str
     text_columns: tuple[str, ...] = ()  # those that training named, if it named any
     finds_tags: bool = True  # format 1 read tags that nobody had named
+    fingerprints: Fingerprints | None = None  # of the articles that fitted or calibrated it
+    scheme: LabelScheme = field(default_factory=LabelScheme)
+    held_out_figures: dict[str, float | None] = field(default_factory=dict)  # of the record's rows
 
     @property
     def classes_(self) -> np.ndarray:

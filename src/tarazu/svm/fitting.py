@@ -11,6 +11,7 @@ from tarazu.calibration.cross_fit import cross_fit
 from tarazu.corpus.split import Split
 from tarazu.corpus.table import Table
 from tarazu.evaluation.held_out import held_out_predictions
+from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.svm.model import TableModel
 from tarazu.svm.probabilities import Coupling, fit_coupling
@@ -54,5 +55,8 @@ def calibrate(
         track_record=TrackRecord.from_held_out(validation, y),
         searched=svc.searched,
         trained_on=svc.trained_on,
+        fingerprints=svc.fingerprints,
+        scheme=split.scheme,
+        held_out_figures=summary(y, validation, HEADLINE_METRICS),
     )
     return model, held_out_predictions(split, validation, coupling.predict_proba(margins["test"]))

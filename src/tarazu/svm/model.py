@@ -1,16 +1,17 @@
 """The svm study's model: everything needed to go from a table's cells to probabilities."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
 from tarazu import storage
-from tarazu.arrays import Floats
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.corpus.records import Records, cell_text
+from tarazu.corpus.scheme import LabelScheme
 from tarazu.corpus.table import Column
 from tarazu.errors import InputError
 from tarazu.svm.decision import KernelMachine
@@ -33,6 +34,9 @@ class TableModel:
     track_record: TrackRecord
     searched: dict[str, float]  # the settings that cross-validation chose
     trained_on: str
+    fingerprints: Ints | None = None  # `row_hashes` of the rows that fitted or calibrated it
+    scheme: LabelScheme = field(default_factory=LabelScheme)
+    held_out_figures: dict[str, float | None] = field(default_factory=dict)  # of the record's rows
 
     name: ClassVar[str] = "svc"
 

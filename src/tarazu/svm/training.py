@@ -10,7 +10,7 @@ import numpy as np
 from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import assign_folds
 from tarazu.corpus.split import Split
-from tarazu.corpus.table import Table
+from tarazu.corpus.table import Table, row_hashes
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import row_log_loss
 from tarazu.parallel import run_on_threads
@@ -39,6 +39,7 @@ class TrainedSvc:
         searched: The settings that cross-validation chose, with their values.
         out_of_fold: For a small table from a file, its training rows' cross-validated margins and
             their class codes. They add to the few validation rows in calibration.
+        fingerprints: `row_hashes` of the training and validation rows, in the columns read.
     """
 
     preprocessor: Preprocessor
@@ -46,6 +47,7 @@ class TrainedSvc:
     searched: dict[str, float]
     out_of_fold: tuple[Floats, Ints] | None
     trained_on: str
+    fingerprints: Ints | None = None
 
     def features(self, table: Table, rows: Ints) -> Floats:
         """The SVC's input (len(rows), n_features) for those `rows` of `table`."""
@@ -99,7 +101,10 @@ def train_svc(
         fitted["test"] = _fit(best, X, split.y[rows])
     machines = {subset: KernelMachine.from_svc(svc) for subset, svc in fitted.items()}
     source = table.source or "the synthetic table"
-    return TrainedSvc(preprocessor, machines, searched, out_of_fold, source), fitted
+    read = [preprocessor.names.index(column.name) for column in preprocessor.columns]
+    used = table.values[np.ix_(split.rows("train", "validation"), read)]
+    fingerprints = row_hashes(used, [table.columns[at] for at in read])
+    return TrainedSvc(preprocessor, machines, searched, out_of_fold, source, fingerprints), fitted
 
 
 def _check_size(training_rows: int, rows: int, classes: int) -> None:

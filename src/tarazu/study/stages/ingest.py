@@ -33,7 +33,7 @@ def run(params: Params) -> None:
     articles = articles.add_column(0, "id", strings_of(spell_ids(labels.ids)))
     with replacing(paths.CORPUS) as scratch:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
-    storage.save(paths.LABELS, _with_dates_and_sides(labels, rows))
+    storage.save(paths.LABELS, _with_dates_and_sides(replace(labels, scheme=corpus.scheme), rows))
 
     wordless = corpus.rows["row"].take(arrow_of(np.setdiff1d(np.arange(len(names)), order)))
     skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless.to_pylist()]

@@ -26,13 +26,14 @@ def run(params: Params) -> None:
         final = fit_model(recipe, featurize, split, split.rows("train", "validation", "test"))
         forward = try_forward(recipe, featurize, split, member)
 
-    record = storage.load(paths.WINNER_MEMBER, Model).track_record
+    record, figures = storage.load(paths.WINNER_MEMBER, Model).track_record, best["validation"]
     if forward:
         metrics = metrics_of(params)
         shown = [metrics[key] for key in best["test"]]
         best["forward"] = summary(forward.run.y, forward.run.probabilities, shown)
-        record = forward.track_record if forward.facts["worse_than"] else record
-    replace(final.model, track_record=record).save(paths.WINNER)
+        if forward.facts["worse_than"]:
+            record, figures = forward.track_record, best["forward"]
+    replace(final.model, track_record=record, held_out_figures=figures).save(paths.WINNER)
     storage.save(paths.OUT_OF_SAMPLE, final.probabilities)
     write_json(paths.FORWARD, forward and forward.facts)
     write_json(paths.NEWS_METRICS, {"best": best})
