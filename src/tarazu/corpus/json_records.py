@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -46,6 +46,11 @@ def json_records(file: TextFile, expected: frozenset[str], by_line: bool) -> Ite
     if len(values) > 1:
         return _records(_flattened(values), file.source)
     return _document_records(values[0][1] if values else [], file.source, expected)
+
+
+def parsed_records(rows: list[Any], source: str) -> Generator[Records]:
+    """Batches of the strings and objects of a JSON array, whose places count from 1."""
+    yield from _records(((str(n), row, 0) for n, row in enumerate(rows, 1)), source)
 
 
 def _lines(file: TextFile) -> Iterator[Entry]:
@@ -109,7 +114,7 @@ def _document_records(document: Any, source: str, expected: frozenset[str]) -> I
     rows = _rows_in(document, source, expected)
     if rows and all(isinstance(row, list) for row in rows):
         return grid_records(enumerate(rows, 1), source, expected)
-    return _records(((str(n), row, 0) for n, row in enumerate(rows, 1)), source)
+    return parsed_records(rows, source)
 
 
 def _rows_in(document: Any, source: str, expected: frozenset[str]) -> list[Any]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tarazu.corpus.labels import class_key, class_names
 from tarazu.corpus.names import ID_NAMES, LABEL_NAMES, name_key, name_keys, ranked
 from tarazu.corpus.numbers import parse_number
 from tarazu.corpus.records import Location, Records, cell_text, listing
-from tarazu.corpus.sources import read_all_records, read_records
+from tarazu.corpus.sources import Source, read_all_records, read_records
 from tarazu.corpus.table import Column, Mark
 from tarazu.errors import InputError
 
@@ -102,9 +102,7 @@ def read_numeric_table(
     return values, y, classes, columns
 
 
-def stream_rows(
-    source: Location | BinaryIO, columns: Sequence[Column], tell: Tell
-) -> Iterator[NewRows]:
+def stream_rows(source: Source, columns: Sequence[Column], tell: Tell) -> Iterator[NewRows]:
     """Every row of `source` in order, a batch at a time, with the `columns` of a trained model."""
     with closing(read_records(source, [known.name for known in columns])) as batches:
         for number, records in enumerate(batches):

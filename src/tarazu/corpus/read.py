@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -21,7 +21,7 @@ from tarazu.corpus.metadata import count_agencies, read_dates, read_split
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
 from tarazu.corpus.records import Location, cell_text, listing
 from tarazu.corpus.scheme import LabelScheme
-from tarazu.corpus.sources import read_all_records, read_records
+from tarazu.corpus.sources import Source, read_all_records, read_records
 from tarazu.errors import InputError, naming
 from tarazu.strings import strings_of
 from tarazu.text.documents import fields_of
@@ -152,7 +152,7 @@ def read_articles(
 
 
 def stream_articles(
-    source: Location | BinaryIO,
+    source: Source,
     text: Names = None,
     usual: Names = (),
     tell: Callable[[str], object] = lambda _: None,

@@ -3,26 +3,31 @@
 import os
 from collections.abc import Generator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tarazu.corpus.folders import folder_records
 from tarazu.corpus.formats import file_records, piped_records
+from tarazu.corpus.json_records import parsed_records
 from tarazu.corpus.names import KNOWN_NAMES, name_key
 from tarazu.corpus.records import Location, Records
 from tarazu.errors import InputError
 
+type Source = Location | BinaryIO | list[Any]
+
 
 def read_records(
-    source: Location | BinaryIO, named: Sequence[str], prose: bool = False, whole: bool = False
+    source: Source, named: Sequence[str], prose: bool = False, whole: bool = False
 ) -> Generator[Records]:
     """Read `source` in batches of rows.
 
     Args:
-        source: A file, a folder, or an open stream of bytes.
+        source: A file, a folder, an open stream of bytes, or JSON rows that are already parsed.
         named: Columns that the user named, which help to find the header.
         prose: Whether plain text is read too: a file as one document, a stream as one to a line.
         whole: Whether the caller keeps every batch, so that a gzip's size must be limited.
     """
+    if isinstance(source, list):
+        return parsed_records(source, "The request")
     expected = KNOWN_NAMES | {name_key(part) for name in named for part in name.split(",")}
     if not isinstance(source, str | os.PathLike):
         return piped_records(source, expected)

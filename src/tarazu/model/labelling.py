@@ -10,8 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Floats
-from tarazu.corpus.numeric import NewRows
+from tarazu.corpus.numeric import NewRows, Tell, stream_rows
+from tarazu.corpus.read import stream_articles
 from tarazu.corpus.records import listing
+from tarazu.corpus.sources import Source
 from tarazu.errors import InputError
 from tarazu.model.explain import driving_words
 from tarazu.model.model import Model
@@ -34,6 +36,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
     top: int = 0
     words: int = 0
     accuracy: float | None = None
+    text: Sequence[str] | None = None  # the only columns to read
 
     def stream(self, batches: Iterable[Batch], at_once: int) -> Iterator[Result]:
         """Every row's result, in order. `at_once` batches are in memory, and run in parallel."""
@@ -51,6 +54,10 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
             *(("words",) if self.words else ()),
             "warning",
         ]
+
+    @abstractmethod
+    def read(self, source: Source, tell: Tell) -> Iterator[Batch]:
+        """Every row of `source` as the model reads it, a batch at a time."""
 
     @abstractmethod
     def check_promise(self, batch: Batch, /) -> None:
@@ -87,6 +94,9 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
 class ArticleLabeller(Labeller[Model, pa.Table]):
     """Labels the batches of `stream_articles`."""
 
+    def read(self, source: Source, tell: Tell) -> Iterator[pa.Table]:
+        return stream_articles(source, self.text, self.model.usual_columns, tell)
+
     def check_promise(self, articles: pa.Table) -> None:
         if self.accuracy is None:
             return
@@ -122,6 +132,9 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
 class RowLabeller(Labeller[TableModel, NewRows]):
     """Labels the batches of `stream_rows`."""
 
+    def read(self, source: Source, tell: Tell) -> Iterator[NewRows]:
+        return stream_rows(source, self.model.preprocessor.columns, tell)
+
     def check_promise(self, rows: NewRows) -> None:
         empty = [c.name for c, no in zip(rows.columns, rows.missing.all(axis=0), strict=True) if no]
         if self.accuracy is not None and empty and len(rows.ids) >= _ROWS_TO_SHOW_AN_EMPTY_COLUMN:
@@ -142,6 +155,23 @@ class RowLabeller(Labeller[TableModel, NewRows]):
         for row in np.flatnonzero(empty).tolist():
             results[row]["warning"] = "no values"
         return results
+
+
+def labeller_of(
+    model: Model | TableModel,
+    top: int = 0,
+    explain: bool = False,
+    accuracy: float | None = None,
+    text: Sequence[str] | None = None,
+) -> Labeller[Any, Any]:
+    """The labeller for either kind of model. Options that the model cannot meet are refused."""
+    if accuracy is not None:
+        model.track_record.threshold(accuracy)
+    if isinstance(model, Model):
+        return ArticleLabeller(model, top, WORDS_EXPLAINED * explain, accuracy, text)
+    if text or explain:
+        raise InputError("This model reads a table, so leave out --text and --explain.")
+    return RowLabeller(model, top, accuracy=accuracy)
 
 
 def flatten(result: Result) -> Result:
