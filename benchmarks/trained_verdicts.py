@@ -6,6 +6,7 @@ two settings that differ only by a random draw through the pipeline's own `fit_m
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 import corpora
 import numpy as np
@@ -48,7 +49,7 @@ def by_rows(counts: Features, split: Split, draw: int) -> Predictions:
 
 def by_words(counts: Features, split: Split, draw: int) -> Predictions:
     kept = np.random.default_rng(draw).random(counts.rows.shape[1]) < 0.9
-    return validated(BAYES, Features(counts.featurizer, counts.rows[:, kept], counts.filled), split)
+    return validated(BAYES, replace(counts, rows=counts.rows[:, kept]), split)
 
 
 SETTINGS: dict[str, Setting] = {

@@ -32,6 +32,7 @@ CLASSES = {
     "split": "corpus.split.Split",
     "column": "corpus.table.Column",
     "table": "corpus.table.Table",
+    "familiarity": "model.familiarity.Familiarity",
     "featurizer": "model.featurizer.Featurizer",
     "features": "model.featurizer.Features",
     "model": "model.model.Model",

@@ -29,16 +29,23 @@ _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in rang
 class TrackRecord:
     """For held-out rows, least sure first: the top probability, and whether its class was right.
 
-    `fields` holds a bit mask of the fields that each row had text in, where that is known.
+    `fields` holds a bit mask of the fields that each row had text in, and `unfamiliar` whether it
+    was flagged, where those are known. A flagged row is never labelled, so it proves nothing.
     """
 
     top_probabilities: Floats
     correct: Mask
     fields: Ints | None = None
+    unfamiliar: Mask | None = None
 
     @classmethod
     def from_held_out(
-        cls, probabilities: Floats, y: Ints, groups: Ints | None = None, fields: Ints | None = None
+        cls,
+        probabilities: Floats,
+        y: Ints,
+        groups: Ints | None = None,
+        fields: Ints | None = None,
+        unfamiliar: Mask | None = None,
     ) -> Self:
         """Record probabilities (n, K) of rows that neither the model nor its calibrator saw."""
         # Duplicates are right or wrong together, so a group is one piece of evidence.
@@ -46,21 +53,26 @@ class TrackRecord:
         top = probabilities.max(axis=1)
         rows = rows[np.argsort(top[rows], kind="stable")]
         correct = probabilities.argmax(axis=1) == y
-        return cls(top[rows], correct[rows], None if fields is None else fields[rows])
+        return cls(top, correct, fields, unfamiliar)._take(rows)
 
-    def thresholds(self, accuracy: float, fields: Ints) -> Floats:
+    @property
+    def familiar(self) -> Self:
+        """The record of the rows that could be labelled."""
+        return self if self.unfamiliar is None else self._take(~self.unfamiliar)
+
+    def thresholds(self, accuracy: float, fields: Ints, unfamiliar: Mask | None = None) -> Floats:
         """(n,) `threshold` for rows with these masks of fields, and infinity where there is none.
 
-        A row that lacks a field is also held to the record of the rows that lacked it too.
+        A row that lacks a field is also held to the record of the rows that lacked it too, and an
+        `unfamiliar` (n,) one has no threshold.
         """
         thresholds = np.full(len(fields), self.threshold(accuracy))
         for lacking in np.setdiff1d(masks := self.lacking(fields), [0]):
-            alike = (self.fields & lacking) == 0
-            record = TrackRecord(self.top_probabilities[alike], self.correct[alike])
+            record = self._take((self.fields & lacking) == 0)
             own = record._lowest_proven(accuracy)
-            least = np.inf if own is None else max(own, record.top_probabilities[0])
+            least = np.inf if own is None else max(own, record.familiar.top_probabilities[0])
             thresholds[masks == lacking] = np.maximum(thresholds[masks == lacking], least)
-        return thresholds
+        return thresholds if unfamiliar is None else np.where(unfamiliar, np.inf, thresholds)
 
     def lacking(self, fields: Ints) -> Ints:
         """(n,) masks of the fields that the record rests on, and that are not in `fields`."""
@@ -70,7 +82,7 @@ class TrackRecord:
         return np.packbits(shares >= _USUAL_FIELD_SHARE) & ~fields.astype(np.uint8)
 
     def threshold(self, accuracy: float) -> float:
-        """Rows whose top probability is at least this reach `accuracy`, with 95% confidence."""
+        """Familiar rows with at least this top probability reach `accuracy`, at 95% confidence."""
         if not 0 < accuracy < 1:
             raise InputError(
                 f"The accuracy must be above 0 and below 1, like 0.95, not {accuracy}."
@@ -81,17 +93,23 @@ class TrackRecord:
                 f"The model's {len(self.correct):,} distinct held-out rows cannot show an accuracy"
                 f" of {accuracy:g} with {CONFIDENCE:.0%} confidence. {self._way_out(accuracy)}"
             )
-        # Nothing is known of rows less sure than any on record, such as text in another language.
-        return max(threshold, float(self.top_probabilities[0]))
+        # Nothing is known of rows less sure than any on record.
+        return max(threshold, float(self.familiar.top_probabilities[0]))
+
+    def _take(self, rows: Ints | Mask) -> Self:
+        columns = self.top_probabilities, self.correct, self.fields, self.unfamiliar
+        top, correct, fields, unfamiliar = (c if c is None else c[rows] for c in columns)
+        return type(self)(top, correct, fields, unfamiliar)
 
     def _lowest_proven(self, accuracy: float) -> float | None:
         from scipy.special import bdtr, expit, logit
 
         thresholds = expit(logit(accuracy) + _OFFSETS)
-        below = np.searchsorted(self.top_probabilities, thresholds)
-        errors_below = np.append(0, np.cumsum(~self.correct))
+        record = self.familiar
+        below = np.searchsorted(record.top_probabilities, thresholds)
+        errors_below = np.append(0, np.cumsum(~record.correct))
         p_values = bdtr(
-            errors_below[-1] - errors_below[below], len(self.correct) - below, 1 - accuracy
+            errors_below[-1] - errors_below[below], len(record.correct) - below, 1 - accuracy
         )
         lowest, budget = None, 0.0
         for offset, threshold, p_value in zip(_OFFSETS, thresholds, p_values, strict=True):
@@ -105,7 +123,7 @@ class TrackRecord:
     def _way_out(self, asked: float) -> str:
         for accuracy in _FALLBACK_ACCURACIES:
             if accuracy < asked and (threshold := self._lowest_proven(accuracy)) is not None:
-                share = np.mean(self.top_probabilities >= threshold)
+                share = np.sum(self.familiar.top_probabilities >= threshold) / len(self.correct)
                 return (
                     f"They support {accuracy:g}, which labels about {share:.0%} of rows: ask for"
                     " that, or train on more rows."

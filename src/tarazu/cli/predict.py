@@ -76,8 +76,9 @@ def predict(
         labeller.check_promise(first)
         batches = chain([first], batches)
     at_once = CLUSTER_BATCHES if scheduler else min(os.cpu_count() or 1, LOCAL_BATCHES)
+    notices: list[str] = []  # held back, since the progress bar is still drawn when they come
     with computing_on(scheduler), _opened(output) as out:
-        results: Iterable[Result] = labeller.stream(batches, at_once)
+        results: Iterable[Result] = labeller.stream(batches, at_once, notices.append)
         if output or not sys.stdout.isatty():  # a bar would tangle with results on the screen
             results = progress(results, "Labelling")
         if as_csv:
@@ -85,6 +86,8 @@ def predict(
         else:
             encode = json.JSONEncoder(ensure_ascii=False).encode
             out.writelines(f"{encode(result)}\n" for result in results)
+    for notice in notices:
+        tell(notice)
 
 
 def _is_piped_in(path: Path) -> bool:

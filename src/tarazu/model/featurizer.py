@@ -57,8 +57,14 @@ class Features:
     featurizer: Featurizer
     rows: Rows
     filled: Ints
+    tokens: Documents | None = None  # what `rows` were made from, where they are not documents
+
+    @property
+    def documents(self) -> Documents:
+        """The articles' words, whatever the classifier reads."""
+        return self.rows if self.tokens is None else self.tokens
 
     def extracted(self, extractor: Extractor, rows: Rows | None = None) -> "Features":
         """These documents through `extractor`. Pass `rows` where its result is at hand."""
         rows = extractor.transform(self.rows) if rows is None else rows
-        return Features(replace(self.featurizer, extractor=extractor), rows, self.filled)
+        return Features(replace(self.featurizer, extractor=extractor), rows, self.filled, self.rows)

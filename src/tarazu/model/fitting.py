@@ -13,6 +13,7 @@ from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import assign_folds, cross_fit
 from tarazu.corpus.split import Labels, Rotation, rotations_of
 from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
+from tarazu.model.familiarity import Familiarity, Verdicts, hedged
 from tarazu.model.featurizer import Features
 from tarazu.model.model import Model
 from tarazu.model.training import Fit, train
@@ -52,6 +53,7 @@ class Fitted:
         rows: (m,) the rows that have such a prediction, ascending.
         scores: (m, K) before calibration.
         probabilities: (m, K) from calibrators that never saw the row either.
+        verdicts: Which of the whole corpus are unfamiliar, each by a test that never saw it.
     """
 
     model: Model
@@ -60,6 +62,7 @@ class Fitted:
     rows: Ints
     scores: Floats
     probabilities: Floats
+    verdicts: Verdicts
 
     def scores_of(self, rows: Ints) -> Floats:
         """(len(rows), K) the model's own scores for some of the corpus."""
@@ -67,7 +70,11 @@ class Fitted:
 
     def predict_proba(self, rows: Ints) -> Floats:
         """(len(rows), K) the model's own probabilities for some of the corpus."""
-        return self.model.calibrator.predict_proba(self.scores_of(rows))
+        return self.calibrated(self.scores_of(rows), rows)
+
+    def calibrated(self, scores: Floats, rows: Ints) -> Floats:
+        """`predict_proba(rows)`, where `scores_of(rows)` is at hand."""
+        return hedged(self.model.calibrator.predict_proba(scores), self.verdicts.foreign[rows])
 
 
 def fit_model(
@@ -113,21 +120,28 @@ def fit_model(
         probabilities = calibrator.predict_proba(scores)
     else:
         probabilities = cross_fit(partial(fit_calibrator, method), scores, y, groups, recipe.seed)
+    familiarity, verdicts = Familiarity.fit(
+        features.documents, labels.y, labels.groups, training, recipe.seed
+    )
+    probabilities = hedged(probabilities, verdicts.foreign[rows])
     model = Model(
         featurizer=features.featurizer,
         head=fit.head,
         calibrator=calibrator,
         classes=labels.classes,
-        track_record=TrackRecord.from_held_out(probabilities, y, groups, features.filled[rows]),
+        track_record=TrackRecord.from_held_out(
+            probabilities, y, groups, features.filled[rows], verdicts.unfamiliar[rows]
+        ),
         name=recipe.name,
         trained_on=f"{len(training):,} {recipe.source}",
         text_columns=recipe.text_columns,
         finds_tags=False,
+        familiarity=familiarity,
         fingerprints=labels.fingerprints and labels.fingerprints[np.union1d(training, rows)],
         scheme=labels.scheme,
         held_out_figures=summary(y, probabilities, HEADLINE_METRICS),
     )
-    return Fitted(model, fit, features, rows, scores, probabilities)
+    return Fitted(model, fit, features, rows, scores, probabilities, verdicts)
 
 
 def _five_folds(labels: Labels, training: Ints, seed: int) -> list[Rotation]:

@@ -44,7 +44,8 @@ def try_forward(
     fitted = fit_model(recipe, featurize, labels, earlier)
     probabilities, y = fitted.predict_proba(later), labels.y[later]
     run = predictions_of(labels, later, probabilities, "test")
-    record = TrackRecord.from_held_out(probabilities, y, run.groups, fitted.features.filled[later])
+    fields, unfamiliar = fitted.features.filled[later], fitted.verdicts.unfamiliar[later]
+    record = TrackRecord.from_held_out(probabilities, y, run.groups, fields, unfamiliar)
     facts = {
         "trained_on": len(earlier),
         "rows": len(later),

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tarazu.arrays import Floats
+from tarazu.arrays import Floats, Mask
 from tarazu.corpus.numeric import NewRows, Tell, stream_rows
 from tarazu.corpus.read import stream_articles
 from tarazu.corpus.records import listing
 from tarazu.corpus.sources import Source
 from tarazu.errors import InputError
 from tarazu.model.explain import driving_words
-from tarazu.model.model import Model
+from tarazu.model.familiarity import batch_notice
+from tarazu.model.model import CANNOT_TELL, Model
 from tarazu.parallel import run_jobs
 from tarazu.svm.model import TableModel
 from tarazu.text.documents import FIELDS
@@ -24,6 +25,7 @@ from tarazu.text.documents import FIELDS
 DECIMALS = 6
 WORDS_EXPLAINED = 8
 _ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
+_NO_FLAGS = np.empty(0, bool)
 
 type Result = dict[str, Any]
 
@@ -38,11 +40,20 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
     accuracy: float | None = None
     text: Sequence[str] | None = None  # the only columns to read
 
-    def stream(self, batches: Iterable[Batch], at_once: int) -> Iterator[Result]:
-        """Every row's result, in order. `at_once` batches are in memory, and run in parallel."""
+    def stream(
+        self, batches: Iterable[Batch], at_once: int, tell: Tell = lambda _: None
+    ) -> Iterator[Result]:
+        """Every row's result, in order. `at_once` batches are in memory, and run in parallel.
+
+        After the last, `tell` gets one notice if the rows as a whole are unlike the held-out ones.
+        """
+        unfamiliar = judged = 0
         for window in batched(batches, at_once):
-            for results in run_jobs(self._results, window, "Labelling"):
+            for results, flags in run_jobs(self._results, window, "Labelling"):
+                unfamiliar, judged = unfamiliar + int(flags.sum()), judged + len(flags)
                 yield from results
+        if notice := batch_notice(unfamiliar, judged):
+            tell(notice)
 
     def columns(self) -> list[str]:
         """The keys of `flatten`'s results, in order."""
@@ -52,7 +63,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
             *(("review", "suggested") if self.accuracy is not None else ()),
             *(f"{key}_{place}" for place in places for key in ("label", "probability")),
             *(("words",) if self.words else ()),
-            "warning",
+            *("warning", "unfamiliar"),
         ]
 
     @abstractmethod
@@ -64,20 +75,27 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
         """Refuse rows that all lack something on which the promised accuracy rests."""
 
     @abstractmethod
-    def _results(self, batch: Batch, /) -> list[Result]: ...
+    def _results(self, batch: Batch, /) -> tuple[list[Result], Mask]:
+        """Each row's result, and `unfamiliar` for those that say something of the whole batch."""
 
     def _labels(
-        self, ids: Sequence[str], probabilities: Floats, thresholds: Floats
+        self, ids: Sequence[str], probabilities: Floats, thresholds: Floats, unfamiliar: Mask | None
     ) -> list[Result]:
         """The results of probabilities (n, K). `accuracy` needs each row to reach its threshold."""
         classes = self.model.classes
         ranks = np.argsort(-probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
         ranked = np.take_along_axis(probabilities, ranks, axis=1)
-        columns = ids, ranks.tolist(), ranked.tolist(), thresholds.tolist()
+        flags = [None] * len(ids) if unfamiliar is None else unfamiliar.tolist()
+        columns = ids, ranks.tolist(), ranked.tolist(), thresholds.tolist(), flags
         results = []
-        for row_id, codes, values, threshold in zip(*columns, strict=True):
+        for row_id, codes, values, threshold, flag in zip(*columns, strict=True):
             label = classes[codes[0]]
-            result = {"id": row_id, "label": label, "probability": round(values[0], DECIMALS)}
+            result = {
+                "id": row_id,
+                "label": label,
+                "probability": round(values[0], DECIMALS),
+                "unfamiliar": flag,
+            }
             if self.accuracy is not None:
                 result["review"] = values[0] < threshold
                 if result["review"]:
@@ -95,6 +113,8 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
     """Labels the batches of `stream_articles`."""
 
     def read(self, source: Source, tell: Tell) -> Iterator[pa.Table]:
+        if self.model.familiarity is None:
+            tell(CANNOT_TELL)
         return stream_articles(source, self.text, self.model.usual_columns, tell)
 
     def check_promise(self, articles: pa.Table) -> None:
@@ -110,23 +130,23 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
                 " Name the column with --text, train without it, or leave out --accuracy."
             )
 
-    def _results(self, articles: pa.Table) -> list[Result]:
+    def _results(self, articles: pa.Table) -> tuple[list[Result], Mask]:
         documents = self.model.featurizer.documents(articles)
-        probabilities = self.model.calibrator.predict_proba(self.model.scores(documents))
+        probabilities, verdicts = self.model.judge(documents)
+        unfamiliar = verdicts.unfamiliar if verdicts else None
         wordless = np.diff(documents.article_offsets) == 0
         thresholds = np.where(wordless, np.inf, 0)
         if self.accuracy is not None:
             filled = self.model.featurizer.cleaning.filled(articles)
-            thresholds += self.model.track_record.thresholds(self.accuracy, filled)
-        results = self._labels(articles["id"].to_pylist(), probabilities, thresholds)
-        for row, result in enumerate(results):
-            if self.words:
-                code = int(probabilities[row].argmax())
-                found = driving_words(self.model, documents[np.array([row])], code, self.words)
-                result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
-            if wordless[row]:
-                result["warning"] = "no text"
-        return results
+            thresholds += self.model.track_record.thresholds(self.accuracy, filled, unfamiliar)
+        results = self._labels(articles["id"].to_pylist(), probabilities, thresholds, unfamiliar)
+        for row, result in enumerate(results if self.words else ()):
+            code = int(probabilities[row].argmax())
+            found = driving_words(self.model, documents[np.array([row])], code, self.words)
+            result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
+        for row in np.flatnonzero(wordless | (verdicts.foreign if verdicts else False)).tolist():
+            results[row]["warning"] = "no text" if wordless[row] else "another language"
+        return results, _NO_FLAGS if unfamiliar is None else unfamiliar[~wordless]
 
 
 class RowLabeller(Labeller[TableModel, NewRows]):
@@ -143,7 +163,7 @@ class RowLabeller(Labeller[TableModel, NewRows]):
                 f" {self.accuracy:g} rests. Fill it in, train without it, or leave out --accuracy."
             )
 
-    def _results(self, rows: NewRows) -> list[Result]:
+    def _results(self, rows: NewRows) -> tuple[list[Result], Mask]:
         probabilities = self.model.probabilities(rows.values, rows.columns)
         empty = rows.missing.all(axis=1)
         # The record says nothing of rows that lack what every training row had.
@@ -151,10 +171,10 @@ class RowLabeller(Labeller[TableModel, NewRows]):
         thresholds = np.where(empty | lacking, np.inf, 0)
         if self.accuracy is not None:
             thresholds += self.model.track_record.threshold(self.accuracy)
-        results = self._labels(rows.ids, probabilities, thresholds)
+        results = self._labels(rows.ids, probabilities, thresholds, unfamiliar=None)
         for row in np.flatnonzero(empty).tolist():
             results[row]["warning"] = "no values"
-        return results
+        return results, _NO_FLAGS
 
 
 def labeller_of(

@@ -12,13 +12,14 @@ import pyarrow as pa
 
 import tarazu
 from tarazu import storage
-from tarazu.arrays import Floats
+from tarazu.arrays import Floats, Mask
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import Calibrator
 from tarazu.classifiers.heads import Head
 from tarazu.corpus.fingerprints import Fingerprints
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, some_of
+from tarazu.model.familiarity import Familiarity, Verdicts, hedged
 from tarazu.model.featurizer import Featurizer
 from tarazu.parallel import run_jobs
 from tarazu.strings import arrow_of
@@ -27,6 +28,10 @@ from tarazu.text.documents import Documents
 
 SHARD_BYTES = 16_000_000
 SHARD_ROWS = 20_000
+CANNOT_TELL = (
+    "This model is from an earlier release, and cannot tell which articles are unfamiliar. Train it"
+    " again to find out."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +53,7 @@ class Model:
     fingerprints: Fingerprints | None = None  # of the articles that fitted or calibrated it
     scheme: LabelScheme = field(default_factory=LabelScheme)
     held_out_figures: dict[str, float | None] = field(default_factory=dict)  # of the record's rows
+    familiarity: Familiarity | None = None  # formats 1 and 2 have none
 
     @property
     def classes_(self) -> np.ndarray:
@@ -60,11 +66,20 @@ class Model:
         return self.text_columns or ("tags",) * self.finds_tags
 
     def predict_proba(self, X: Any) -> Floats:
-        """(n, K) probabilities. A row's do not depend on the other rows."""
-        # By its lazy name, so that an edit to the readers makes no fit stale.
-        articles = tarazu.as_articles(X, usual=self.usual_columns)
-        empty = np.empty((0, len(self.classes)))
-        return np.concatenate([empty, *run_jobs(self._predict, _shards(articles), "Predicting")])
+        """(n, K) probabilities, nearly even for another language. No row affects another's."""
+        return np.concatenate([np.empty((0, len(self.classes))), *self._by_shard(self._predict, X)])
+
+    def unfamiliar(self, X: Any) -> Mask:
+        """(n,) whether each article is unlike the held-out rows, as `tarazu predict` says it.
+
+        At most 5% of ordinary articles are. Raises InputError for a model of format 1 or 2.
+        """
+        if (familiarity := self.familiarity) is None:
+            raise InputError(CANNOT_TELL)
+        # The test reads only words, so no encoder need run.
+        words = Featurizer(self.featurizer.tokenizer, cleaning=self.featurizer.cleaning)
+        flags = self._by_shard(lambda shard: familiarity.verdicts(words.documents(shard))[0], X)
+        return np.concatenate([np.empty(0, bool), *flags])
 
     def predict(self, X: Any) -> np.ndarray:
         """(n,) each article's most probable class."""
@@ -115,8 +130,25 @@ class Model:
         featurizer = replace(self.featurizer, cleaning=replace(cleaning, steps=steps))
         return replace(self, featurizer=featurizer)
 
+    def judge(self, documents: Documents) -> tuple[Floats, Verdicts | None]:
+        """`predict_proba` (n, K), and the verdicts behind `unfamiliar` if the model can tell."""
+        probabilities = self.calibrator.predict_proba(self.scores(documents))
+        if self.familiarity is None:
+            return probabilities, None
+        verdicts = self.familiarity.verdicts(documents)
+        return hedged(probabilities, verdicts.foreign), verdicts
+
     def _predict(self, articles: pa.Table) -> Floats:
-        return self.calibrator.predict_proba(self.scores(self.featurizer.documents(articles)))
+        documents = self.featurizer.documents(articles)
+        probabilities = self.calibrator.predict_proba(self.scores(documents))
+        if self.familiarity is None:
+            return probabilities
+        return hedged(probabilities, self.familiarity.foreign(documents))
+
+    def _by_shard[R](self, work: Callable[[pa.Table], R], X: Any) -> list[R]:
+        # By its lazy name, so that an edit to the readers makes no fit stale.
+        articles = tarazu.as_articles(X, usual=self.usual_columns)
+        return run_jobs(work, _shards(articles), "Predicting")
 
 
 def stored_label(label: Any) -> Any:

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.columns import Names, as_list
 from tarazu.corpus.in_memory import as_articles, refuse_leaks
@@ -101,6 +101,11 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         """(n,) each article's most probable class."""
         codes = self.predict_proba(X).argmax(axis=1)
         return self.classes_[codes]
+
+    def unfamiliar(self, X: Any) -> Mask:
+        """(n,) whether each article is unlike the training ones. At most 5% of ordinary ones are."""
+        check_is_fitted(self)
+        return self.model_.unfamiliar(X)
 
     def save(self, path: str | Path) -> None:
         """Write a file for `tarazu.load` and `tarazu predict --model`."""

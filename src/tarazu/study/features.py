@@ -7,6 +7,7 @@ from tarazu import storage
 from tarazu.arrays import Ints
 from tarazu.corpus.split import Split
 from tarazu.errors import naming
+from tarazu.model.familiarity import openings_only
 from tarazu.model.featurizer import Extractor, Features
 from tarazu.model.fitting import Featurize
 from tarazu.study import paths
@@ -38,7 +39,8 @@ def save_for_every_fit(params: Params, name: str, split: Split) -> None:
     training = [split.training, *(rotation.training for rotation in split.rotations)]
     fits = {key: featurize(rows) for key, rows in {key_of(r): r for r in training}.items()}
     first = next(iter(fits.values()))
-    unfitted = Features(replace(first.featurizer, extractor=None), None, first.filled)
+    openings = openings_only(first.documents)  # every fit's rows are at hand, and need no more
+    unfitted = Features(replace(first.featurizer, extractor=None), openings, first.filled)
     parts = {key: (fit.featurizer.extractor, fit.rows) for key, fit in fits.items()}
     storage.save(paths.features(name), (unfitted, parts))
 

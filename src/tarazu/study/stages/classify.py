@@ -25,7 +25,7 @@ def run(params: Params, name: str) -> None:
     with naming(key):
         member = fit_model(recipe, featurize, split, split.training, split.rotations)
         test_scores = member.scores_of(split.rows("test"))
-        test = member.model.calibrator.predict_proba(test_scores)
+        test = member.calibrated(test_scores, split.rows("test"))
 
     held_out_predictions(split, member.probabilities, test).write(paths.predictions(name))
     # `select` fits the winner again, and must rerun even where new code gave this very member.
@@ -51,4 +51,5 @@ def _record(member: Fitted, split: Split, uncalibrated_test: Any) -> dict[str, A
         "uncalibrated_reliability": np.round(curve, 4).tolist(),
         "loss_curve": member.fit.loss_curve,
         "test_fields": member.features.filled[test].tolist(),
+        "test_unfamiliar": np.flatnonzero(member.verdicts.unfamiliar[test]).tolist(),
     }

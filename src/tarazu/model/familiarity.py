@@ -1,0 +1,264 @@
+"""Whether an article is like those that a model learnt from. See docs/calibration.md.
+
+The conformity score is the top score of a small ridge regression on an article's opening words.
+Unlike a softmax, it is low where no class fits. It is the same whatever the model's classifier.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from tarazu.arrays import Floats, Ints, Mask, with_values
+from tarazu.calibration.cross_fit import FOLDS, assign_folds
+from tarazu.calibration.solvers import conjugate_gradients
+from tarazu.model.language import LANGUAGES, languages_of
+from tarazu.ragged import offsets_of, ranges
+from tarazu.strings import arrow_of, strings_of
+from tarazu.text.documents import Documents
+
+# An article is ranked among held-out ones cut to the first of these numbers of words that holds
+# it, so that a headline is set beside headlines. No later word is read.
+LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+# With this confidence, no more than this share of ordinary articles is flagged. That is under the
+# promised 5%, so that a batch of a few hundred keeps the promise too.
+CONFIDENCE, FLAGGED_SHARE = 0.9, 0.035
+# A batch is unlike the held-out rows if it shows, at this level, that over this share is flagged.
+BATCH_LEVEL, BATCH_SHARE = 0.001, 0.1
+
+_MAX_ROWS, _MAX_COLUMNS, _BLOCK_ROWS = 4000, 32, 10_000
+_PENALTY, _STEPS, _HALFWAY_WORD = 1.0, 10, 30
+# A language is the model's own if this share of the rows is in it, or this share of one class.
+_OWN_SHARE, _OWN_CLASS_SHARE = 0.01, 0.2
+# So many words, with under this part of the usual share of them known, are another language too.
+_WORDS_TO_TELL, _KNOWN_PART = 8, 0.25
+# What is left of a foreign article's probabilities: enough to keep their order.
+_FOREIGN_WEIGHT = 0.01
+
+
+class Verdicts(NamedTuple):
+    """(n,) masks. Every article that is `foreign`, or in another language, is `unfamiliar` too."""
+
+    unfamiliar: Mask
+    foreign: Mask
+
+
+class Openings(NamedTuple):
+    """The first words of `n` articles. Article `rows[i]` has `words[ids[i]]` at `places[i]`."""
+
+    words: list[str]
+    ids: Ints
+    rows: Ints
+    places: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, documents: Documents, rows: Ints | slice = slice(None)) -> Self:
+        """The openings of some of `documents`."""
+        bounds = documents.article_offsets
+        starts, lengths = bounds[:-1][rows], np.minimum(np.diff(bounds)[rows], LENGTHS[-1])
+        in_text, owners = ranges(starts, lengths), np.repeat(np.arange(len(lengths)), lengths)
+        ids, new_ids = documents.ids[in_text], np.zeros(len(documents.words), np.int32)
+        new_ids[ids] = 1
+        used = np.flatnonzero(new_ids)
+        new_ids[used] = np.arange(len(used))
+        words = documents.words.take(arrow_of(used)).to_pylist()
+        return cls(words, new_ids[ids], owners, in_text - starts[owners], lengths)
+
+    def languages(self) -> Ints:
+        """(n,) positions in `language.LANGUAGES`."""
+        return languages_of(self.words, self.ids, self.rows, len(self.lengths))
+
+    def tfidf(self, idf: Floats, length: int = LENGTHS[-1]) -> csr_array:
+        """(n, n_words) unit rows of the first `length` words, in which early words weigh most."""
+        kept = self.places < length
+        weights = _HALFWAY_WORD / (_HALFWAY_WORD + self.places[kept])
+        bounds = offsets_of(np.minimum(self.lengths, length))
+        counts = csr_array((weights, self.ids[kept], bounds), (len(self.lengths), len(self.words)))
+        counts.sum_duplicates()
+        values = np.sqrt(counts.data) * idf[counts.indices]
+        rows = np.repeat(np.arange(len(self.lengths)), np.diff(counts.indptr))
+        counts.data = values / np.sqrt(np.bincount(rows, values**2))[rows]
+        return counts
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    """A conformal test of whether articles are like a model's held-out rows.
+
+    Attributes:
+        words: (n_words,) those of the training rows' openings.
+        frequencies: (n_words + 1,) how many of those rows have each. The last is any other word.
+        ridge: (n_words + 1, n_columns) the mean of the folds' weights.
+        scores: (len(LENGTHS), m) out-of-fold top scores of the rows at each length, ascending.
+        least_rank: An article with fewer of those scores at or below its own is unfamiliar.
+        own_languages: (len(LANGUAGES),) whether the training rows have each.
+        known_share: The share of a held-out row's words that the other rows have.
+    """
+
+    words: pa.Array
+    frequencies: Ints
+    ridge: Floats
+    scores: Floats
+    least_rank: int
+    own_languages: Mask
+    known_share: float
+
+    @classmethod
+    def fit(
+        cls, documents: Documents, y: Ints, groups: Ints, training: Ints, seed: int
+    ) -> tuple[Self, Verdicts]:
+        """Learn from the `training` rows of `documents`, with class codes `y` and `groups` (n,).
+
+        Also return a verdict on every row, each from a ridge that never saw it or its duplicates.
+        """
+        rows = training[np.unique(groups[training], return_index=True)[1]]
+        rows = np.sort(np.random.default_rng(seed).permutation(rows)[:_MAX_ROWS])
+        openings = Openings.of(documents, rows)
+        frequencies = np.bincount(openings.tfidf(np.ones(len(openings.words))).indices)
+        folds = assign_folds(y[rows], None, seed) if len(rows) > 1 else np.zeros(1, int)
+        weights = _fit_folds(openings.tfidf(_idf(frequencies, len(rows))), y[rows], folds)
+
+        # A new article is not among those counted, so a held-out one must not be either.
+        idf, scores = _idf(frequencies - 1, len(rows)), np.empty((len(LENGTHS), len(rows)), "f4")
+        for at, length in enumerate(LENGTHS):
+            features = openings.tfidf(idf, length)
+            for fold in range(FOLDS):
+                scores[at, folds == fold] = (features[folds == fold] @ weights[fold]).max(axis=1)
+        fitted = cls(
+            words=strings_of(openings.words),
+            frequencies=np.append(frequencies, 0).astype(np.int16),
+            ridge=np.pad(weights.mean(axis=0), ((0, 1), (0, 0))).astype(np.float16),
+            scores=np.sort(scores, axis=1),
+            least_rank=0,
+            own_languages=_own_languages(openings.languages(), y[rows]),
+            known_share=float((frequencies[openings.ids] > 1).sum() / max(len(openings.ids), 1)),
+        )
+        own_scores = scores[np.searchsorted(LENGTHS, openings.lengths), np.arange(len(rows))]
+        foreign = fitted._foreign(openings, fitted._places(openings))
+        ranks = np.where(foreign, -1, fitted._ranks(own_scores, openings.lengths) - 1)
+        allowed = _most_flagged(len(rows))
+        fitted = replace(fitted, least_rank=int(np.sort(ranks)[allowed - 1]) if allowed else 0)
+
+        unfamiliar, is_foreign = np.zeros((2, len(y)), bool)
+        is_foreign[rows] = foreign
+        others = np.setdiff1d(np.arange(len(y)), rows)
+        for block in np.array_split(others, len(others) // _BLOCK_ROWS + 1):
+            unfamiliar[block], is_foreign[block] = fitted.verdicts(documents, block)
+        seen = np.isin(groups, groups[rows])
+        unfamiliar[seen] = np.isin(groups[seen], groups[rows[ranks < fitted.least_rank]])
+        return fitted, Verdicts(unfamiliar | is_foreign, is_foreign)
+
+    def verdicts(self, documents: Documents, rows: Ints | slice = slice(None)) -> Verdicts:
+        """Which of `documents`, or of its `rows`, are unfamiliar, and which foreign."""
+        openings = Openings.of(documents, rows)
+        places = self._places(openings)
+        features = openings.tfidf(_idf(self.frequencies[places], self.scores.shape[1]))
+        # Rounded as the held-out scores are, which also hides the order of a batch's sums.
+        scores = (features @ self.ridge[places].astype(float)).max(axis=1).astype(np.float32)
+        foreign = self._foreign(openings, places)
+        return Verdicts(
+            foreign | (self._ranks(scores, openings.lengths) < self.least_rank), foreign
+        )
+
+    def foreign(self, documents: Documents) -> Mask:
+        """(n,) `verdicts(documents).foreign`, for less work."""
+        openings = Openings.of(documents)
+        return self._foreign(openings, self._places(openings))
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.words.to_pylist())}
+
+    def _places(self, openings: Openings) -> Ints:
+        places = map(self._place_of.get, openings.words, repeat(len(self.words)))
+        return np.fromiter(places, np.int32, len(openings.words))
+
+    def _foreign(self, openings: Openings, places: Ints) -> Mask:
+        n = openings.lengths
+        known = np.bincount(openings.rows, (places < len(self.words))[openings.ids], len(n))
+        expected = n * self.known_share
+        # Five standard deviations, so that a small vocabulary's gaps do not pass for a language.
+        far = (expected - known) ** 2 > 25 * expected * (1 - self.known_share)
+        unknown = (n >= _WORDS_TO_TELL) & (known < _KNOWN_PART * expected) & far
+        return unknown | ~self.own_languages[openings.languages()]
+
+    def _ranks(self, scores: Floats, lengths: Ints) -> Ints:
+        ranks, tables = np.empty(len(scores), int), np.searchsorted(LENGTHS, lengths)
+        for table in set(tables.tolist()):
+            rows = tables == table
+            ranks[rows] = np.searchsorted(self.scores[table], scores[rows], "right")
+        return ranks
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def hedged(probabilities: Floats, foreign: Mask) -> Floats:
+    """`probabilities` (n, K), with the `foreign` (n,) rows made nearly even in the same order."""
+    even = (1 - _FOREIGN_WEIGHT) / probabilities.shape[1] + _FOREIGN_WEIGHT * probabilities
+    return np.where(foreign[:, None], even, probabilities)
+
+
+def batch_notice(unfamiliar: int, articles: int) -> str | None:
+    """What to tell of so many `articles`, if an exact binomial test finds too many `unfamiliar`."""
+    if unfamiliar <= BATCH_SHARE * articles:
+        return None
+    from scipy.special import bdtrc
+
+    if bdtrc(unfamiliar - 1, articles, BATCH_SHARE) >= BATCH_LEVEL:
+        return None
+    return (
+        f"These articles are unlike the model's held-out rows: {unfamiliar:,} of {articles:,}"
+        f" ({unfamiliar / articles:.0%}) are unfamiliar, where at most 5% should be. Its"
+        " probabilities and any promised accuracy may not hold, even for the rest. Label a sample"
+        " and run `tarazu evaluate`, or train on articles like these."
+    )
+
+
+def openings_only(documents: Documents) -> Documents:
+    """As much of `documents` as `Familiarity` reads."""
+    bounds = documents.article_offsets
+    lengths = np.diff(bounds).clip(max=LENGTHS[-1])
+    ids = documents.ids[ranges(bounds[:-1], lengths)]
+    return Documents(documents.words, documents.terms, ids, offsets_of(lengths))
+
+
+def _idf(frequencies: Ints, n_rows: int) -> Floats:
+    return 1 + np.log((n_rows + 1) / (frequencies + 1.0))
+
+
+def _fit_folds(features: csr_array, y: Ints, folds: Ints) -> Floats:
+    """(FOLDS, n_words, n_columns) ridge weights, each fitted without one fold."""
+    # Past the limit, classes share a column: it only matters that some class fits.
+    columns = np.unique(y, return_inverse=True)[1] % _MAX_COLUMNS
+    one_hot = np.eye(columns.max() + 1, dtype=np.float32)[columns]
+    trains = np.repeat(folds[:, None] != np.arange(FOLDS), one_hot.shape[1], axis=1)
+    features = with_values(features, features.data.astype(np.float32))
+
+    def penalised(dual: Floats) -> Floats:
+        return trains * (features @ (features.T @ dual)) + np.float32(_PENALTY) * dual
+
+    dual = conjugate_gradients(penalised, trains * np.tile(one_hot, FOLDS), _STEPS, 1e-7)
+    return np.array(np.hsplit(features.T @ dual, FOLDS), float)
+
+
+def _own_languages(languages: Ints, y: Ints) -> Mask:
+    counts = np.zeros((y.max() + 1, len(LANGUAGES)), int)
+    np.add.at(counts, (y, languages), 1)
+    totals = counts.sum(axis=0)
+    in_a_class = (counts > 1) & (counts >= _OWN_CLASS_SHARE * counts.sum(axis=1, keepdims=True))
+    # Rows with no letters show no language, so none is foreign to them.
+    enough = min(max(2, _OWN_SHARE * len(y)), totals.max()) if totals[1:].any() else 0
+    return (totals >= enough) | in_a_class.any(axis=0)
+
+
+def _most_flagged(n_rows: int) -> int:
+    """The highest order statistic of `n_rows` that is a lower tolerance limit, or 0 if none is."""
+    from scipy.special import bdtr
+
+    return int((bdtr(np.arange(n_rows), n_rows, FLAGGED_SHARE) <= 1 - CONFIDENCE).sum())
