@@ -84,6 +84,7 @@ stages:
       - data/interim/code/ingest
       - data/raw/downloads
       - ${corpus.path}
+      - ${corpus.corrections}
     params: [corpus, split.method, split.duplicate_similarity]
     outs: [data/interim/corpus.parquet, data/interim/labels.safetensors, data/interim/intake.json]
   split_news:
@@ -94,6 +95,7 @@ stages:
       - data/interim/news_split.safetensors
       - reports/news/audit_rows.json
       - reports/news/audit.json: {cache: false}
+      - reports/news/corrected_labels.csv: {cache: false}
   preprocess:
     cmd: python src/run.py preprocess
     deps:
@@ -160,7 +162,7 @@ stages:
       - data/interim/features
       - data/interim/news_split.safetensors
     params: [seed, calibration.method, corpus.path, corpus.text, bag_of_words, features, metrics]
-    outs: [data/models/best.tarazu, data/interim/out_of_sample.safetensors, data/interim/forward.json]
+    outs: [data/models/best.tarazu, data/interim/forward.json]
     metrics:
       - reports/news/metrics.json: {cache: false}
   check_labels:
@@ -168,9 +170,13 @@ stages:
     deps:
       - data/interim/code/check_labels
       - data/interim/corpus.parquet
-      - data/interim/labels.safetensors
-      - data/interim/out_of_sample.safetensors
-    outs: [reports/news/wrong_labels.csv]
+      - data/interim/features/tokens.safetensors
+      - data/interim/news_split.safetensors
+      - reports/news/audit_rows.json
+    params: [seed]
+    outs:
+      - reports/news/wrong_labels.csv
+      - reports/news/label_check.json: {cache: false}
   report_news:
     cmd: python src/run.py report_news
     deps:

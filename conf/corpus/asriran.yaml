@@ -8,6 +8,7 @@ date: null
 split: null
 classes: {}
 min_class_size: 1
+corrections: null
 download:
   - file: asriran/out.jsonl
     url: https://raw.githubusercontent.com/Nikronic/NLP-Fall18-UOG/c73baaec19a7b452f2dcf6140d3881c781f65654/data/out.jsonl

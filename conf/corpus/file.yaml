@@ -8,4 +8,5 @@ date: null # a column; null finds an obvious one
 split: null # for split=given: a column; null finds an obvious one, or goes by file names
 classes: {} # old name: new name, or null to drop the class
 min_class_size: 1 # smaller classes are dropped
+corrections: null # a file of ids and labels: see docs/labels.md
 download: []

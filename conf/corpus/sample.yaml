@@ -8,4 +8,5 @@ date: null
 split: null
 classes: {}
 min_class_size: 1
+corrections: null
 download: []

@@ -9,6 +9,7 @@ date: null
 split: null
 classes: {}
 min_class_size: 1
+corrections: null
 download:
   - file: sib200/train.tsv
     url: https://raw.githubusercontent.com/dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated/pes_Arab/train.tsv

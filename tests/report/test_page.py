@@ -37,7 +37,7 @@ def test_the_page_opens_offline_on_a_phone_and_text_stays_text(study, sample):
         page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 8
-        assert page.locator("script").count() == 0
+        assert page.locator("script").count() == 1  # that of the list of labels
         assert set(LABELS) <= set(page.locator("bdi").all_inner_texts())
         persian = page.locator("bdi", has_text="فناوری و IT").first
         assert persian.evaluate("name => getComputedStyle(name).direction") == "rtl"

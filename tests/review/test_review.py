@@ -29,6 +29,26 @@ def test_an_untouched_workspace_is_the_same(reports):
     assert (review["params"], review["warnings"], review["reasons"]) == ({}, [], {})
 
 
+def test_corrected_labels_stand_beside_the_verdicts_and_move_none(reports):
+    reports.predict("nb", 2.5)
+    before = reports.json("review")
+    assert before["corrected"] == {}
+    run = Predictions.read(paths.predictions("nb"))
+    lines = [
+        f"{i},{run.classes[k]}\n"
+        for i, k in zip(run.ids, run.probabilities.argmax(axis=1), strict=True)
+    ]
+    reports.write(paths.CORRECTED_LABELS, "".join(["id,label\n", *lines]))
+    review = reports.json("review")
+    assert review["news"] == before["news"] and review["news"]["accuracy"]["head"] < 1
+    corrected = review["corrected"]["news"]["accuracy"]
+    assert corrected["base"] < corrected["head"] == 1
+    assert "by corrected labels" in reports.tarazu("review").stdout
+    reports.write(paths.CORRECTED_LABELS, "id,label\n<<<<<<< HEAD\n")
+    with pytest.raises(InputError, match="is damaged"):
+        reports.tarazu("review")
+
+
 def test_a_real_change_gets_a_verdict_in_each_direction(reports):
     reports.params(svc={"C": 5, "gamma": 0.1})
     reports.predict("svc", 2.5)

@@ -32,6 +32,12 @@ def order_and_ids(hashes: Ints, y: Ints) -> tuple[Ints, Ints]:
     return order, hashes + copies_before.astype(np.uint64)
 
 
+def first_copies(ids: Ints) -> Ints:
+    """(n,) the position of each row's first exact copy, for `ids` (n,) from `order_and_ids`."""
+    is_first = np.append(True, np.diff(ids) != 1)
+    return np.flatnonzero(is_first)[is_first.cumsum() - 1]
+
+
 def spell_ids(ids: Ints) -> list[str]:
     """Each of the uint64 `ids` (n,) as 16 hexadecimal digits."""
     return [f"{row_id:016x}" for row_id in ids.tolist()]

@@ -1,19 +1,31 @@
-"""What a corpus says about its rows beside text and label: dates, its own split, agencies."""
+"""What a corpus says of its rows beside text and label: dates, split, agencies, ids, links."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 
 from tarazu.corpus.columns import Columns
 from tarazu.corpus.dates import parse_dates
 from tarazu.corpus.fields import count_filled
 from tarazu.corpus.labels import class_names
-from tarazu.corpus.names import AGENCY_NAMES, DATE_NAMES, SPLIT_NAMES, SUBSETS, name_key, ranked
+from tarazu.corpus.names import (
+    AGENCY_NAMES,
+    DATE_NAMES,
+    ID_NAMES,
+    LINK_NAMES,
+    SPLIT_NAMES,
+    SUBSETS,
+    name_key,
+    ranked,
+)
 from tarazu.corpus.records import cell_text, listing
 from tarazu.errors import InputError
 
 _TABLE_ROW = re.compile(r":\d+$")
+_ANYTHING = re.compile(r"(?s).+")
+# Any other scheme, such as javascript: or file:, would act on the machine of whoever follows it.
+_WEB_LINK = re.compile(r"(?ai)https?://[^\s/\\][^\x00-\x1f]{0,2000}")
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 
@@ -104,3 +116,22 @@ def count_agencies(columns: Columns) -> dict[str, int]:
     for spelling, agency in class_names(typed).items():
         rows[agency] += typed[spelling]
     return {agency: rows[agency] for agency in sorted(rows, key=lambda a: (-rows[a], a)) if agency}
+
+
+def read_ids(columns: Columns) -> list[str]:
+    """Every row's id as the file has it, or "" where it has none."""
+    return _first_matches(columns, ID_NAMES, _ANYTHING)
+
+
+def read_links(columns: Columns) -> list[str]:
+    """Every row's http or https address, or "" where it has none."""
+    return _first_matches(columns, LINK_NAMES, _WEB_LINK)
+
+
+def _first_matches(columns: Columns, ranks: Mapping[str, int], form: re.Pattern[str]) -> list[str]:
+    """Each row's first cell of that `form`, among the columns with a name in `ranks`."""
+    found = [""] * len(columns.rows)
+    for name in reversed(ranked(ranks, columns.names)):
+        cells = (cell_text(cell).strip() for cell in columns.cells(name))
+        found = [new if form.fullmatch(new) else old for new, old in zip(cells, found, strict=True)]
+    return found

@@ -82,6 +82,11 @@ LABEL_NAMES = _ranks(
 ID_NAMES = _in_order(
     "id, news id, article id, post id, doc id, index id, uid, uuid, news code, شناسه, کد خبر"
 )
+LINK_NAMES = _in_order(
+    "url, link, permalink, news link, news url, article url, article link, canonical url, web url,"
+    " short link, href, لینک, لینک خبر, پیوند, نشانی, آدرس, آدرس خبر, لینک کوتاه"
+)
+CORRECTION_NAMES = _in_order("correction, corrected, corrected label, new label, اصلاح")
 AGENCY_NAMES = _in_order("news agency, agency, خبرگزاری, publisher, outlet, source, منبع")
 DATE_NAMES = _in_order(
     "published, published at, published date, published time, published on, publish date,"

@@ -11,15 +11,15 @@ import pyarrow as pa
 
 from tarazu.corpus.account import left_out
 from tarazu.corpus.classes import label_origin, merged_spellings, read_labels, renamed_classes
-from tarazu.corpus.columns import Columns, Names, as_list, column
+from tarazu.corpus.columns import Columns, Names, as_list
 from tarazu.corpus.damage import refuse_damaged_labels, refuse_damaged_rows, refuse_lost_letters
 from tarazu.corpus.dates import timestamps
 from tarazu.corpus.fields import FieldReader, count_filled, joined, string_table, text_of
 from tarazu.corpus.labels import class_names
 from tarazu.corpus.leaks import refuse_leaking_columns
-from tarazu.corpus.metadata import count_agencies, read_dates, read_split
-from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, Setting, corpus_setting, ranked
-from tarazu.corpus.records import Location, cell_text, listing
+from tarazu.corpus.metadata import count_agencies, read_dates, read_ids, read_links, read_split
+from tarazu.corpus.names import FIELD_NAMES, Setting, corpus_setting, ranked
+from tarazu.corpus.records import Location, listing
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.corpus.sources import Source, read_all_records, read_records
 from tarazu.errors import InputError, naming
@@ -48,6 +48,7 @@ class Corpus:
         columns: Where each field and the label came from, such as {"label": "path, level 2"}.
         merged_labels: The spellings of each class that was typed in more than one way.
         scheme: How the labels were read.
+        references: For each of `rows`, the file's own "id" and its web "link", or "".
     """
 
     rows: pa.Table
@@ -57,6 +58,7 @@ class Corpus:
     columns: dict[str, str]
     merged_labels: dict[str, list[str]]
     scheme: LabelScheme
+    references: pa.Table
 
 
 def read_articles(
@@ -139,6 +141,7 @@ def read_articles(
     if split:
         subsets, used["split"] = read_split(columns, split, kept, setting("split"))
         rows = rows.append_column("split", strings_of(compress(subsets, kept)))
+    references = {"id": read_ids(columns), "link": read_links(columns)}
     unread = chain.from_iterable(records.unread for records in batches)
     return Corpus(
         rows,
@@ -148,6 +151,7 @@ def read_articles(
         used,
         merged_spellings(list(compress(spellings, kept)), spelt),
         LabelScheme(label, level, date, {k: v for k, v in sorted(renamed.items()) if k != v}),
+        string_table({name: compress(values, kept) for name, values in references.items()}),
     )
 
 
@@ -186,10 +190,7 @@ def stream_articles(
                 tell(records.note)
             if records.unread:
                 tell(left_out(_skipped(records.unread)))
-            ids = records.rows
-            for name in reversed(ranked(ID_NAMES, records.names)):
-                own = map(cell_text, column(records, name))
-                ids = [cell.strip() or other for cell, other in zip(own, ids, strict=True)]
+            ids = [own or row for own, row in zip(read_ids(columns), records.rows, strict=True)]
             yield string_table({"id": ids, **texts})
 
 

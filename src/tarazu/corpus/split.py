@@ -18,7 +18,7 @@ from tarazu.errors import InputError
 
 SIDES = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
-NO_FOLD = -1
+NO_FOLD = UNDECIDED = -1
 NO_DATE = np.iinfo(np.int64).min
 # Cross-fitting needs a row to fit on and a row to score.
 FEWEST_HELD_OUT = 2
@@ -45,6 +45,21 @@ class Labels:
     given: Ints | None = None  # the corpus's own split, as indices into SIDES
     fingerprints: Fingerprints | None = None  # of articles
     scheme: LabelScheme = field(default_factory=LabelScheme)
+    corrections: Ints | None = None  # the class that an editor chose, or UNDECIDED
+
+    @property
+    def decided(self) -> Mask:
+        """Whether an editor changed or confirmed the row's label."""
+        if self.corrections is None:
+            return np.zeros(len(self.y), bool)
+        return self.corrections != UNDECIDED
+
+    @property
+    def corrected(self) -> Ints:
+        """The labels that models learn from. `y`, the archive's own, splits and judges them."""
+        if self.corrections is None:
+            return self.y
+        return np.where(self.decided, self.corrections, self.y)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

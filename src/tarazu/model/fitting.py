@@ -87,16 +87,17 @@ def fit_model(
     """Fit `recipe` to the `training` rows, and calibrate it on the `rotations`' predictions.
 
     With no rotations, the training rows themselves are cross-validated: by the estimator where it
-    does that while fitting, as `Stack` does, and else in five folds.
+    does that while fitting, as `Stack` does, and else in five folds. Fits learn from the corrected
+    labels. Calibration and the track record are judged by the original ones.
     """
     size = len(labels.classes)
 
     def fit_on(rows: Ints) -> tuple[Features, Fit]:
-        features, y, groups = featurize(rows), labels.y[rows], labels.groups[rows]
+        features, y, groups = featurize(rows), labels.corrected[rows], labels.groups[rows]
         return features, train(recipe.estimator, features.rows[rows], y, groups, size, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
-        if len(present := np.unique(labels.y[rotation.training])) < 2:  # nothing to tell apart
+        if len(present := np.unique(labels.corrected[rotation.training])) < 2:  # nothing to learn
             return np.tile(np.isin(range(size), present) * 1.0, (len(rotation.validation), 1))
         same = np.array_equal(rotation.training, training)
         own_features, own_fit = (features, fit) if same else fit_on(rotation.training)
@@ -114,7 +115,9 @@ def fit_model(
     y, groups = labels.y[rows], labels.groups[rows]
     # A classifier that calibrates itself has had matrix scaling, and a second only adds noise.
     is_scaled = recipe.calibration == "matrix" and getattr(recipe.estimator, "calibrated", False)
-    method = "none" if is_scaled else recipe.calibration
+    # But it was scaled to corrected labels, which lack just the rows that it got surely wrong.
+    again = "none" if np.array_equal(labels.corrected, labels.y) else "temperature"
+    method = again if is_scaled else recipe.calibration
     calibrator = fit_calibrator(method, scores, y)
     if method == "none":
         probabilities = calibrator.predict_proba(scores)

@@ -38,7 +38,7 @@ def try_forward(
     except InputError:
         return None
     earlier, later = split.training, split.rows("test")
-    if len(np.unique(labels.y[earlier])) < 2:
+    if len(np.unique(labels.corrected[earlier])) < 2:
         return None
     # Calibrated as the saved model is, so that this is a trial of that model's recipe.
     fitted = fit_model(recipe, featurize, labels, earlier)

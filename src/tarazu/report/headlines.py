@@ -1,4 +1,4 @@
-"""A line of text by which a person can recognise an article."""
+"""The text by which a person can recognise an article."""
 
 import pyarrow as pa
 
@@ -7,6 +7,7 @@ from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
 
 MAX_LENGTH = 120
+MAX_EXCERPT = 400
 
 
 def headlines(articles: pa.Table) -> list[str]:
@@ -14,3 +15,14 @@ def headlines(articles: pa.Table) -> list[str]:
     fields = [plain_text(articles[name]).to_pylist() for name in fields_of(articles)]
     first_texts = (next(filter(str.strip, texts), "") for texts in zip(*fields, strict=True))
     return [shortened(" ".join(text.split()), MAX_LENGTH) for text in first_texts]
+
+
+def titles_and_excerpts(articles: pa.Table) -> tuple[list[str], list[str]]:
+    """Each article's title, or "" where it has none, and the opening of its other fields."""
+    fields = {name: plain_text(articles[name]).to_pylist() for name in fields_of(articles)}
+    titles = fields.pop("title", [""] * len(articles))
+    others = [" ".join(texts[1:]) for texts in zip(titles, *fields.values(), strict=True)]
+    return (
+        [shortened(" ".join(text.split()), MAX_LENGTH) for text in titles],
+        [shortened(" ".join(text.split()), MAX_EXCERPT) for text in others],
+    )

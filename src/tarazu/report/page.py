@@ -1,4 +1,4 @@
-"""The HTML report: one file, with no script and nothing to fetch."""
+"""The HTML report: one file, with nothing to fetch."""
 
 from base64 import b64encode
 from typing import Any

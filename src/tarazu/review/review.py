@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from tarazu.errors import InputError, some_of
+from tarazu.evaluation.corrected import CORRECTED_METRICS, parse_changed_labels, relabelled
 from tarazu.evaluation.matching import LEAST_SHARED, Matched, match
-from tarazu.evaluation.metrics import Metric, rounded
+from tarazu.evaluation.metrics import Metric, rounded, summary
 from tarazu.evaluation.paired import Change, Verdict, compare
 from tarazu.review.changes import changed_inputs
 from tarazu.review.revisions import Revision
@@ -41,6 +42,7 @@ class StudyReview:
     classes: list[ClassChange] = field(default_factory=list)
     examples: Examples = field(default_factory=Examples)
     notes: list[str] = field(default_factory=list)
+    corrected: dict[str, Change] = field(default_factory=dict)  # by the head's corrected labels
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,7 @@ def review_revisions(
             gap = rotation_gap({base.name: before, head.name: after})
             gap = None if "split.validation" in params else gap
             titled = titles and study is NEWS
-            studies[study.name] = _compare(
-                head.root, study, before, after, causes or data, gap, titled
-            )
+            studies[study.name] = _compare(head, study, before, after, causes or data, gap, titled)
             continue
         if study is NEWS and classifier and not (before or after):
             names = ", ".join(head.params.get("classifiers", ())) or "none"
@@ -93,7 +93,7 @@ def review_revisions(
 
 
 def _compare(
-    root: Path,
+    head: Revision,
     study: Study,
     before: Run,
     after: Run,
@@ -101,7 +101,7 @@ def _compare(
     gap: str | None,
     titles: bool,
 ) -> StudyReview:
-    matched = match(before.rows, after.rows)
+    root, matched = head.root, match(before.rows, after.rows)
     rows = {
         "base": matched.base_rows,
         "head": matched.head_rows,
@@ -129,7 +129,18 @@ def _compare(
         classes=class_changes(matched),
         examples=examples(matched, root / paths.CORPUS if titles else None),
         notes=notes,
+        corrected=_by_corrected_labels(head, matched) if study is NEWS else {},
     )
+
+
+def _by_corrected_labels(head: Revision, matched: Matched) -> dict[str, Change]:
+    """Both runs' figures with no verdict, since corrections favour the run that learnt them."""
+    file = paths.CORRECTED_LABELS
+    if not (changed := parse_changed_labels(head.read(file) or b"", f"{file} in {head.name}")):
+        return {}
+    runs = [relabelled(run, changed) for run in (matched.base, matched.head)]
+    before, after = (summary(run.y, run.probabilities, CORRECTED_METRICS) for run in runs)
+    return {name: Change(before[name], after[name]) for name in CORRECTED_METRICS}
 
 
 def _side_by_side(

@@ -35,6 +35,11 @@ def review_json(review: Review) -> dict[str, Any]:
         "rows": {name: study.rows for name, study in studies},
         "reasons": {name: study.reason for name, study in studies if study.reason},
         "notes": {name: study.notes for name, study in studies if study.notes},
+        "corrected": {
+            name: {metric: sides((c.base, c.head)) for metric, c in study.corrected.items()}
+            for name, study in studies
+            if study.corrected
+        },
         "classes": {name: list(map(asdict, study.classes)) for name, study in studies},
         "examples": {name: asdict(study.examples) for name, study in studies},
         "warnings": review.warnings,
@@ -76,6 +81,13 @@ def _study_blocks(name: str, study: StudyReview, split: str) -> Iterator[Block]:
         header = ["metric", "base", "head", "95% interval of change", "verdict"]
         yield Table(header, [_metric_row(*item) for item in study.metrics.items()], "<>>><")
     yield from map(Note, study.notes)
+    if study.corrected:
+        yield Note(
+            "Those are by the original labels. The head's corrected labels give these, which"
+            " flatter the run that learnt from them, and so get no verdict."
+        )
+        rows = [[key, number(c.base), number(c.head)] for key, c in study.corrected.items()]
+        yield Table(["by corrected labels", "base", "head"], rows, "<>>")
     if study.classes:
         rows = [
             [f"{c.base_f1:.2f} → {c.head_f1:.2f}", *map(str, (c.rows, c.fixed, c.broken)), c.label]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Floats, Ints, Mask
+from tarazu.stack.label_noise import noise_posterior
 
 
 class Doubts(NamedTuple):
@@ -35,3 +36,42 @@ def rank_labels(probabilities: Floats, y: Ints) -> Doubts:
     doubt = others[rows, suggested] - probabilities[rows, y]
     order = np.argsort(-doubt, kind="stable")
     return Doubts(order, suggested[order], doubt[order])
+
+
+class WrongLabels(NamedTuple):
+    """The rows whose label is more likely wrong than right, the likeliest first.
+
+    Attributes:
+        rows: (m,) positions in `y`.
+        suggested: (m,) the likeliest class other than the row's label.
+        probability: (m,) the posterior probability that the label is wrong.
+        doubt: (m,) as in `Doubts`.
+        estimate: The expected number of wrong labels, listed or not.
+    """
+
+    rows: Ints
+    suggested: Ints
+    probability: Floats
+    doubt: Floats
+    estimate: float
+
+
+def find_wrong_labels(
+    probabilities: Floats, y: Ints, groups: Ints | None = None, checked: Mask | None = None
+) -> WrongLabels:
+    """List the labels that are probably wrong, and estimate how many there are.
+
+    Args:
+        probabilities: (n, K) from models that never saw the row's label.
+        y: (n,) class codes.
+        groups: (n,) a number that duplicates share, so that each story is evidence once.
+        checked: (n,) the rows whose label is settled. They are neither listed nor counted.
+    """
+    wrong = noise_posterior(probabilities, y, np.arange(len(y)) if groups is None else groups)
+    if checked is not None:
+        wrong[checked] = 0
+    doubts = rank_labels(probabilities, y)
+    order = np.argsort(-wrong[doubts.rows], kind="stable")
+    order = order[(wrong[doubts.rows[order]] > 0.5) & (doubts.doubt[order] > 0)]
+    rows, suggested, doubt = (values[order] for values in doubts)
+    return WrongLabels(rows, suggested, wrong[rows], doubt, float(wrong.sum()))

@@ -18,7 +18,7 @@ VERSION_KEY = "study_version"
 DEFAULT_INPUT = "bag_of_words"
 
 _NOT_SETTINGS = (VERSION_KEY, "encoders", "_stamp")  # unnumbered studies have the last
-_OPTIONAL_FILES = {"table": "path", "preprocess": "stop_words_file"}
+_OPTIONAL_FILES = {"table": "path", "corpus": "corrections", "preprocess": "stop_words_file"}
 
 
 def parse_yaml(text: bytes, name: str) -> dict[str, Any]:

@@ -30,7 +30,6 @@ CHOICE = INTERIM / "choice.json"
 WINNER_FACTS = INTERIM / "winner/facts.json"
 WINNER_MEMBER = INTERIM / "winner/member.tarazu"
 WINNER_PREDICTIONS = INTERIM / "winner/predictions.csv"
-OUT_OF_SAMPLE = INTERIM / "out_of_sample.safetensors"
 FORWARD = INTERIM / "forward.json"
 INSTALLED_VERSION = INTERIM / "installed.txt"
 
@@ -53,6 +52,8 @@ DETAILS = NEWS_REPORTS / "details.json"
 PER_CLASS = NEWS_REPORTS / "per_class.csv"
 LOSS_CURVES = NEWS_REPORTS / "loss_curves.csv"
 WRONG_LABELS = NEWS_REPORTS / "wrong_labels.csv"
+LABEL_CHECK = NEWS_REPORTS / "label_check.json"
+CORRECTED_LABELS = NEWS_REPORTS / "corrected_labels.csv"
 FOR_PRINT = Path("reports/print")
 PAGE = Path("reports/index.html")
 

@@ -18,6 +18,7 @@ def refuse_missing_files(settings: Params) -> None:
     named = {
         "table.path": settings["table"].get("path"),
         "corpus.path": None if settings["corpus"]["download"] else settings["corpus"]["path"],
+        "corpus.corrections": settings["corpus"]["corrections"],
         "preprocess.stop_words_file": settings["preprocess"]["stop_words_file"],
     } | {f"features.{name}.source": entry["source"] for name, entry in settings["features"].items()}
     excused = set(map(Path, json.loads(os.environ.get(KNOWN_ABSENT, "[]"))))
@@ -58,6 +59,27 @@ def refuse_files_bound_for_git(settings: Params, staged_too: bool = False) -> No
                 f"{key}: {path} is staged in git, so an experiment would commit it. Take it"
                 " out with `git rm -r --cached`, and track it with `dvc add`."
             )
+    _refuse_quoting_corrections(section(settings, "corpus").get("corrections"))
+
+
+def _refuse_quoting_corrections(path: object) -> None:
+    """Ids and labels belong in git. A copy of wrong_labels.csv also quotes its articles."""
+    if not isinstance(path, str):
+        return
+    if Path(path).resolve() == paths.WRONG_LABELS.resolve():
+        raise InputError(
+            f"corpus.corrections: every run writes {path} anew, so your choices would be lost."
+            " Save it as data/raw/corrections.csv, and name that."
+        )
+    if not Path(path).exists() or not _git_lists(path, "ls-files", "-co", "--exclude-standard"):
+        return
+    from tarazu.corpus.corrections import quoting_columns
+
+    if quoting := quoting_columns(path):
+        raise InputError(
+            f"corpus.corrections: {path} quotes the corpus in {', '.join(quoting)}, and git would"
+            " commit it. Delete those columns, or move it into data/raw and `dvc add` it."
+        )
 
 
 def _git_lists(path: str, *command: str) -> bool:

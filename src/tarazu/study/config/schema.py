@@ -98,6 +98,7 @@ class Corpus(Group):
     split: Text | None = None
     classes: dict[str | int, str | int | None] | None = None
     min_class_size: Count = 1
+    corrections: Text | None = None
     download: list[Download]
 
 

@@ -1,31 +1,70 @@
-"""Rank the articles whose label is probably wrong, by the winner's out-of-sample predictions."""
+"""List the articles whose label is probably wrong, with the choices that were made before."""
+
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
 from tarazu import storage
-from tarazu.corpus.split import Labels
-from tarazu.files import write_csv
-from tarazu.report.headlines import headlines
-from tarazu.stack.wrong_labels import rank_labels
+from tarazu.arrays import Ints
+from tarazu.corpus.corrections import id_cell, left_behind
+from tarazu.corpus.identity import first_copies, spell_ids
+from tarazu.corpus.split import UNDECIDED, Split
+from tarazu.files import read_json, write_json
+from tarazu.model.label_check import label_probabilities
+from tarazu.report.headlines import titles_and_excerpts
+from tarazu.report.label_editor import write_sheet
+from tarazu.stack.wrong_labels import find_wrong_labels
 from tarazu.strings import arrow_of
 from tarazu.study import paths
+from tarazu.study.members import cached_features
 from tarazu.study.params import Params
 
 
 def run(params: Params) -> None:
-    labels = storage.load(paths.LABELS, Labels)
-    doubts = rank_labels(storage.load(paths.OUT_OF_SAMPLE, np.ndarray), labels.y)
+    split = storage.load(paths.NEWS_SPLIT, Split)
+    probabilities = label_probabilities(cached_features("tokens"), split, params["seed"])
+    checked = split.decided
+    found = find_wrong_labels(probabilities, split.corrected, split.groups, checked)
 
-    doubtful = doubts.doubt > 0
-    articles = pq.ParquetFile(paths.CORPUS).read().take(arrow_of(doubts.rows[doubtful]))
+    # Each text is offered once, in the first of these lists that has it or an exact copy.
+    firsts, duplicates = first_copies(split.ids), left_behind(split)
+    figures = np.round([found.probability, found.doubt], 4).tolist()
+    offers = [
+        (row, {"suggested": split.classes[code], "probability": probability, "doubt": doubt})
+        for row, code, probability, doubt in zip(found.rows, found.suggested, *figures, strict=True)
+    ]
+    listed = len({firsts[row] for row, _ in offers})
+    for row in np.flatnonzero(duplicates != UNDECIDED):
+        offers.append((row, {"suggested": split.classes[duplicates[row]]}))
+    for row in np.flatnonzero(checked):
+        name = split.classes[split.corrected[row]]
+        offers.append((row, {"suggested": name, "correction": name}))
+    once: dict[int, tuple[int, dict[str, Any]]] = {}
+    for row, cells in offers:
+        once.setdefault(firsts[row], (row, cells))
+
+    rows = np.array([row for row, _ in once.values()], int)
+    described = zip(_describe(split, rows, firsts), once.values(), strict=True)
+    entries = [article | cells for article, (_, cells) in described]
+    # An article that is missing today may be back tomorrow, so its correction is handed on too.
+    for line in read_json(paths.AUDIT_ROWS).get("corrections", {}).get("unknown", []):
+        entries.append({"id": id_cell(line["id"]), "correction": line["label"]})
+    write_sheet(paths.WRONG_LABELS, entries)
+    counts = {"unchecked": int(np.sum(~checked)), "estimated": round(found.estimate)}
+    write_json(paths.LABEL_CHECK, counts | {"listed": listed, "classes": split.classes})
+
+
+def _describe(split: Split, rows: Ints, firsts: Ints) -> list[dict[str, str]]:
+    """The id is the first copy's, which stays valid for as long as any copy remains."""
+    articles = pq.ParquetFile(paths.CORPUS).read().take(arrow_of(rows))
+    titles, excerpts = titles_and_excerpts(articles)
     columns = {
         "row": articles["row"].to_pylist(),
-        "id": articles["id"].to_pylist(),
-        "label": [labels.classes[code] for code in labels.y[doubts.rows[doubtful]]],
-        "suggested": [labels.classes[code] for code in doubts.suggested[doubtful]],
-        "doubt": doubts.doubt[doubtful].round(4).tolist(),
-        "title": headlines(articles),
+        "label": [split.classes[code] for code in split.y[rows]],
+        "title": titles,
+        "excerpt": excerpts,
+        "link": articles["link"].to_pylist(),
+        "id": list(map(id_cell, spell_ids(split.ids[firsts[rows]]))),
     }
-    rows = [list(columns), *zip(*columns.values(), strict=True)]
-    write_csv(paths.WRONG_LABELS, rows, encoding="utf-8-sig")
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]

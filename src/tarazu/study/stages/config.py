@@ -14,7 +14,7 @@ from tarazu.study.config.lock import locked_stages, remove_orphans
 from tarazu.study.params import Params, leaves, params_of, parse_yaml, section
 
 # What dvc.yaml takes from params.yaml through `${...}`, once, before any stage runs.
-_EXPANDED = (".path", "_file", "._input_", ".source", ".folder")
+_EXPANDED = (".path", "_file", ".corrections", "._input_", ".source", ".folder")
 
 
 def run(params: Params) -> None:

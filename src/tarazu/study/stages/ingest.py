@@ -1,15 +1,17 @@
-"""Read the corpus, give each article an id, and find its duplicates."""
+"""Read the corpus, give each article an id, find its duplicates and apply any corrections."""
 
 import sys
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tarazu import storage
-from tarazu.corpus.account import account_of
+from tarazu.corpus.account import account_of, account_of_corrections
 from tarazu.corpus.articles import identify_articles
+from tarazu.corpus.corrections import audit_corrections, read_corrections
 from tarazu.corpus.identity import spell_ids
 from tarazu.corpus.read import read_articles
 from tarazu.corpus.split import NO_DATE, SIDES, Labels
@@ -22,23 +24,24 @@ from tarazu.text.documents import fields_of
 
 def run(params: Params) -> None:
     source = {key: value for key, value in params["corpus"].items() if key != "download"}
+    corrections = source.pop("corrections")
     is_given = params["split"]["method"] == "given"
     source["split"] = is_given and (source.get("split") or True)
     corpus = read_articles(**source)
     names = np.array(corpus.rows["label"].to_pylist(), object)
     order, labels = identify_articles(corpus.rows, names, params["split"]["duplicate_similarity"])
-    rows = corpus.rows.take(arrow_of(order))
+    rows, references = (table.take(arrow_of(order)) for table in (corpus.rows, corpus.references))
 
     articles = rows.select(["row", *fields_of(rows)])
     articles = articles.add_column(0, "id", strings_of(spell_ids(labels.ids)))
+    articles = articles.append_column("link", references["link"])
     with replacing(paths.CORPUS) as scratch:
         pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
-    storage.save(paths.LABELS, _with_dates_and_sides(replace(labels, scheme=corpus.scheme), rows))
 
     wordless = corpus.rows["row"].take(arrow_of(np.setdiff1d(np.arange(len(names)), order)))
     skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless.to_pylist()]
     print(account_of(len(articles), corpus.columns, skipped), file=sys.stderr)
-    public = {
+    public: dict[str, Any] = {
         "corpus": paths.corpus_name(source["path"]),
         "rows": len(articles),
         "columns": corpus.columns,
@@ -46,6 +49,16 @@ def run(params: Params) -> None:
         "merged_labels": corpus.merged_labels,
     }
     private = {"agencies": corpus.agencies, "skipped": skipped, "places": rows["row"].to_pylist()}
+    if corrections:
+        own_ids = references["id"].to_pylist()
+        found = read_corrections(corrections, labels, own_ids, source.get("classes"))
+        labels = replace(labels, corrections=found.chosen)
+        lists = audit_corrections(labels, private["places"])
+        lists["unknown"] = [line._asdict() for line in found.unknown]
+        private["corrections"] = lists
+        public["corrections"] = {kind: len(lists[kind]) for kind in lists} | {"blank": found.blank}
+        print(account_of_corrections(lists, found.blank), file=sys.stderr)
+    storage.save(paths.LABELS, _with_dates_and_sides(replace(labels, scheme=corpus.scheme), rows))
     write_json(paths.INTAKE, {"public": public, "private": private})
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tarazu import storage
 from tarazu.corpus.split import Split
 from tarazu.errors import naming
+from tarazu.evaluation.corrected import corrected_figures
 from tarazu.evaluation.metrics import summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_json
@@ -34,6 +35,5 @@ def run(params: Params) -> None:
         if forward.facts["worse_than"]:
             record, figures = forward.track_record, best["forward"]
     replace(final.model, track_record=record, held_out_figures=figures).save(paths.WINNER)
-    storage.save(paths.OUT_OF_SAMPLE, final.probabilities)
     write_json(paths.FORWARD, forward and forward.facts)
-    write_json(paths.NEWS_METRICS, {"best": best})
+    write_json(paths.NEWS_METRICS, {"best": best | corrected_figures(member, split)})

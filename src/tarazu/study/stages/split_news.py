@@ -6,7 +6,8 @@ from tarazu import storage
 from tarazu.corpus.audit import audit_split, count_rows, duplicate_sets
 from tarazu.corpus.split import Labels, split_as_given, split_by_time, split_rows, with_train_share
 from tarazu.errors import naming
-from tarazu.files import read_json, write_json
+from tarazu.evaluation.corrected import changed_labels
+from tarazu.files import read_json, write_csv, write_json
 from tarazu.study import paths
 from tarazu.study.params import Params
 
@@ -32,6 +33,7 @@ def run(params: Params) -> None:
         intake["public"] | {"method": settings["method"]} | audit_split(split) | count_rows(rows)
     )
     write_json(paths.AUDIT, audit)
+    write_csv(paths.CORRECTED_LABELS, [("id", "label"), *changed_labels(labels).items()])
     write_json(paths.AUDIT_ROWS, rows)
     if crossing := audit["duplicates"]["crossing_split"]:
         where = f"{paths.AUDIT_ROWS} lists them"
