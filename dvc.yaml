@@ -203,7 +203,8 @@ stages:
     deps:
       - data/interim/code/report_page
       - data/interim/corpus.parquet
+      - data/interim/table.safetensors
       - reports/news
       - reports/svm
-    params: [report.examples]
+    params: [seed, split, corpus, preprocess, bag_of_words, features, classifiers, calibration, metrics, selection, report, table, svc, platt]
     outs: [reports/index.html]

@@ -60,7 +60,7 @@ def test_curves_equal_scikit_learns():
 
 def test_accuracy_by_share_equals_filtering_at_each_threshold():
     y, p = sample(5)
-    curve = curves.accuracy_by_share(y, p)
+    curve = curves.accuracy_by_share(p.max(axis=1), metrics.is_right(y, p))
     assert curve.share[-1] == 1
     for share, accuracy, threshold in zip(*curve, strict=True):
         kept = p.max(axis=1) >= threshold

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tarazu.arrays import Floats, Ints, Mask
-from tarazu.evaluation.metrics import CALIBRATION_BINS, bin_of, claims, is_right
+from tarazu.evaluation.metrics import CALIBRATION_BINS, bin_of, claims
 
 
 class Reliability(NamedTuple):
@@ -53,10 +53,10 @@ def roc(y: Ints, probabilities: Floats) -> Roc:
     return Roc(false / max(false[-1], 1), true / max(true[-1], 1))
 
 
-def accuracy_by_share(y: Ints, probabilities: Floats) -> AccuracyByShare:
-    """What labelling only the rows at or above each confidence gives, the surest first."""
-    threshold, rows, right = _at_or_above(probabilities.max(axis=1), is_right(y, probabilities))
-    return AccuracyByShare(rows / len(y), right / rows, threshold)
+def accuracy_by_share(confidence: Floats, correct: Mask) -> AccuracyByShare:
+    """What labelling only the rows at or above each `confidence` (n,) gives, the surest first."""
+    threshold, rows, right = _at_or_above(confidence, correct)
+    return AccuracyByShare(rows / len(correct), right / rows, threshold)
 
 
 def _at_or_above(scores: Floats, hits: Mask) -> tuple[Floats, Ints, Ints]:

@@ -6,7 +6,7 @@ would add a second of imports to every report and review, and 8,000 calls to eve
 for macro-F1 on 20,000 rows, 43 s in place of 0.02 s.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, NamedTuple
@@ -89,6 +89,12 @@ def summary(y: Ints, probabilities: Floats, metrics: Metrics) -> dict[str, float
 def rounded(value: float) -> float | None:
     """`value` as reports show it: None where it is undefined, and never -0.0."""
     return None if np.isnan(value) else round(float(value), DECIMALS) + 0.0
+
+
+def majority_baseline(y: Ints, classes: Sequence[str]) -> dict[str, Any]:
+    """The commonest `class` among the codes `y` (n,), and the `accuracy` of always guessing it."""
+    counts = np.bincount(y)
+    return {"class": classes[counts.argmax()], "accuracy": rounded(counts.max() / len(y))}
 
 
 def confusion(y: Ints, probabilities: Floats) -> Ints:

@@ -58,6 +58,13 @@ def intervals(run: Predictions, metrics: Metrics) -> dict[str, tuple[float, floa
     return {name: _interval(metric, run) for name, metric in by_name(metrics).items()}
 
 
+def wilson(share: float, trials: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a `share` of independent `trials`. With none, it is 0 to 1."""
+    centre = share * trials + Z**2 / 2
+    spread = Z * sqrt(max(share * (1 - share), 0) * trials + Z**2 / 4)
+    return (centre - spread) / (trials + Z**2), (centre + spread) / (trials + Z**2)
+
+
 def compare(metric: Metric, matched: Matched, draws: int = DRAWS) -> Change:
     """The change in one metric on the matched rows. The verdict is read off the interval."""
     base, head = (metric(run.y, run.probabilities) for run in (matched.base, matched.head))
@@ -183,7 +190,7 @@ def _interval(metric: Metric, run: Predictions) -> tuple[float, float] | None:
     low, high = value - margin, value + margin
     if isinstance(resampler, Sums) and resampler.is_share:
         # Resampling a run with hardly an error shows hardly any doubt. Wilson's interval does.
-        wilson_low, wilson_high = _wilson(value, len(np.unique(run.groups)))
+        wilson_low, wilson_high = wilson(value, len(np.unique(run.groups)))
         low, high = max(min(low, wilson_low), 0), min(max(high, wilson_high), 1)
     elif isinstance(metric, SumMetric):
         low = max(low, 0)
@@ -202,12 +209,6 @@ def _margin(sizes: Floats) -> float:
     if 2 * len(defined) < len(sizes):
         return np.nan
     return float(defined[-int(ALPHA * (len(defined) + 1))])
-
-
-def _wilson(share: float, trials: int) -> tuple[float, float]:
-    centre = share * trials + Z**2 / 2
-    spread = Z * sqrt(max(share * (1 - share), 0) * trials + Z**2 / 4)
-    return (centre - spread) / (trials + Z**2), (centre + spread) / (trials + Z**2)
 
 
 def _fair_binomial(tosses: int) -> Floats:

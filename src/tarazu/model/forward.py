@@ -10,7 +10,7 @@ from tarazu.calibration.assurance import TrackRecord
 from tarazu.corpus.split import Labels, split_by_time
 from tarazu.errors import InputError
 from tarazu.evaluation.held_out import predictions_of
-from tarazu.evaluation.metrics import HEADLINE_METRICS, METRICS
+from tarazu.evaluation.metrics import HEADLINE_METRICS, METRICS, majority_baseline
 from tarazu.evaluation.paired import intervals
 from tarazu.evaluation.predictions import Predictions
 from tarazu.model.fitting import Featurize, Recipe, fit_model
@@ -50,6 +50,7 @@ def try_forward(
         "trained_on": len(earlier),
         "rows": len(later),
         "intervals": intervals(run, HEADLINE_METRICS),
+        "baseline": majority_baseline(y, labels.classes),
         # Under split=time these are the test rows, and only the validation rows can show a drift.
         "worse_than": [
             side

@@ -63,9 +63,9 @@ def figures_in(folder: Path, for_print: Path, formats: Sequence[str]) -> Callabl
 
 
 def draw_reliability(
-    axes: Axes, curve: Reliability, binary: bool, before: Reliability | None = None
+    axes: Axes, curve: Reliability, rows: str, binary: bool, before: Reliability | None = None
 ) -> None:
-    """Observed against claimed probability, after calibration and perhaps `before` it."""
+    """Observed against claimed probability on `rows`, after calibration and perhaps `before`."""
     axes.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1, label="perfect")
     for points, colour, label in ((before, ORANGE, "uncalibrated"), (curve, BLUE, "calibrated")):
         if points is not None:
@@ -73,7 +73,7 @@ def draw_reliability(
             axes.plot(points.claimed, points.observed, color=colour, linewidth=1.2, label=label)
             axes.scatter(points.claimed, points.observed, sizes, colour, zorder=3, clip_on=False)
     axes.set(
-        title="Reliability on test rows (area shows rows)",
+        title=f"Reliability on {rows} rows (area shows rows)",
         xlabel="Probability given to the " + ("positive class" if binary else "chosen class"),
         ylabel="Share that are " + ("positive" if binary else "right"),
         xlim=(-0.03, 1.03),

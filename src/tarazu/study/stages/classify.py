@@ -1,5 +1,6 @@
 """Fit one member of the sweep in each rotation and on all its training rows, and save it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from tarazu.calibration.softmax import softmax
 from tarazu.corpus.split import Split
 from tarazu.errors import naming
 from tarazu.evaluation.curves import reliability
-from tarazu.evaluation.held_out import held_out_predictions
-from tarazu.evaluation.metrics import MULTICLASS_METRICS, summary
+from tarazu.evaluation.held_out import held_out_predictions, predictions_of
+from tarazu.evaluation.matching import match
+from tarazu.evaluation.metrics import MULTICLASS_METRICS, log_loss, summary
+from tarazu.evaluation.paired import compare
 from tarazu.files import write_json
+from tarazu.model.familiarity import hedged
 from tarazu.model.fitting import Fitted, fit_model
 from tarazu.study import paths
 from tarazu.study.members import cached_features, check_size, input_of, recipe_of
@@ -38,17 +42,22 @@ def run(params: Params, name: str) -> None:
 def _record(member: Fitted, split: Split, uncalibrated_test: Any) -> dict[str, Any]:
     """What reports need beyond the held-out predictions."""
     training, test = split.training, split.rows("test")
+    raw = hedged(softmax(member.scores), member.verdicts.foreign[member.rows])
+    before = predictions_of(split, member.rows, raw, "validation")
+    after = replace(before, probabilities=member.probabilities)
+    uncalibrated_test = hedged(uncalibrated_test, member.verdicts.foreign[test])
     uncalibrated = {
-        "validation": summary(split.y[member.rows], softmax(member.scores), MULTICLASS_METRICS),
+        "validation": summary(before.y, before.probabilities, MULTICLASS_METRICS),
         "test": summary(split.y[test], uncalibrated_test, MULTICLASS_METRICS),
     }
-    curve = reliability(split.y[test], uncalibrated_test)
+    curve = reliability(before.y, before.probabilities)
     return {
         "saveable": member.fit.saveable,
         "converged": member.fit.converged,
         "train": summary(split.y[training], member.predict_proba(training), MULTICLASS_METRICS),
         "uncalibrated": uncalibrated,
         "uncalibrated_reliability": np.round(curve, 4).tolist(),
+        "calibration_verdict": compare(log_loss, match(before, after)).verdict,
         "loss_curve": member.fit.loss_curve,
         "test_fields": member.features.filled[test].tolist(),
         "test_unfamiliar": np.flatnonzero(member.verdicts.unfamiliar[test]).tolist(),

@@ -5,23 +5,16 @@ from typing import Any
 import numpy as np
 
 from tarazu import storage
-from tarazu.arrays import Ints
 from tarazu.calibration.assurance import TrackRecord
-from tarazu.errors import InputError
-from tarazu.evaluation import curves
-from tarazu.evaluation.metrics import (
-    Metrics,
-    confusion,
-    is_right,
-    per_class,
-    rounded,
-    summary,
-)
-from tarazu.evaluation.paired import intervals
+from tarazu.evaluation.curves import Reliability, reliability
+from tarazu.evaluation.metrics import Metric, Metrics, ece, majority_baseline, per_class, summary
+from tarazu.evaluation.paired import Verdict, intervals, ties_with_best
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_csv, write_json
 from tarazu.model.model import Model
 from tarazu.report import news_figures
+from tarazu.report.automation import USUAL_ACCURACIES, automation
+from tarazu.report.classes import confusion_matrix
 from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
 from tarazu.study.metrics import metrics_of, reported_metrics
@@ -35,36 +28,63 @@ def run(params: Params) -> None:
     names, best = choice["ranked"], choice["winner"]
     runs = {name: Predictions.read(paths.predictions(name)) for name in names}
     records = {name: read_json(paths.fit_record(name)) for name in names}
-    test, folder, metrics = runs[best].on("test"), paths.NEWS_REPORTS, metrics_of(params)
-    shown = reported_metrics(params)
+    test, metrics, shown = runs[best].on("test"), metrics_of(params), reported_metrics(params)
 
-    fields, accuracy = np.array(records[best]["test_fields"]), params["report"]["accuracy"]
     forward = read_json(paths.FORWARD)
-    rests_on_forward = bool(forward and forward["worse_than"])
+    rests_on = "forward" if forward and forward["worse_than"] else "validation"
+    labelling = automation(
+        model.track_record,
+        [*USUAL_ACCURACIES, params["report"]["accuracy"]],
+        # They would flatter a rule that rests on later rows, and some of them have set it.
+        _test_record(test, records[best]) if rests_on == "validation" else None,
+    )
     details = {
         "calibration": params["calibration"]["method"],
-        "selection": {key: choice[key] for key in ("metric", "tied", "unsaveable")},
+        "selection": _selection(choice, runs, shown[choice["metric"]]),
         "own_cleaning": [step.name for step in model.own_steps],
         "best_test_intervals": intervals(test, shown),
+        "baseline": majority_baseline(test.y, test.classes),
         "forward": forward,
-        "labelling": _labelling(model.track_record, test, fields, accuracy, rests_on_forward),
+        "labelling": {"rests_on": rests_on} | labelling,
+        "reliability": _reliability(runs[best].on("validation"), records[best]),
         "classifiers": {n: _figures(runs[n], records[n], metrics, shown) for n in names},
     }
     write_json(paths.DETAILS, details)
     _write_per_class(runs)
     _write_loss_curves(records)
+    _draw(details, best, runs[best], params["report"]["print"])
 
-    figure = figures_in(folder, paths.FOR_PRINT / "news", params["report"]["print"])
-    with figure("sweep", 5.2, 1.3 + 0.3 * len(names)) as axes:
-        news_figures.draw_sweep(axes, details["classifiers"], best, choice["metric"])
-    with figure("confusion", *news_figures.confusion_size(test.classes)) as axes:
-        news_figures.draw_confusion(axes, confusion(test.y, test.probabilities), test.classes, best)
-    with figure("reliability") as axes:
-        before = curves.Reliability(*np.array(records[best]["uncalibrated_reliability"]))
-        after = curves.reliability(test.y, test.probabilities)
-        draw_reliability(axes, after, binary=len(test.classes) == 2, before=before)
-    with figure("labelling") as axes:
-        news_figures.draw_labelling(axes, runs[best], details["labelling"])
+
+def _test_record(test: Predictions, record: dict[str, Any]) -> TrackRecord:
+    unfamiliar = np.isin(np.arange(len(test)), record["test_unfamiliar"])
+    fields = np.array(record["test_fields"])
+    return TrackRecord.from_held_out(test.probabilities, test.y, None, fields, unfamiliar)
+
+
+def _selection(
+    choice: dict[str, Any], runs: dict[str, Predictions], metric: Metric
+) -> dict[str, Any]:
+    """The `choice`, whose ties are with the first in rank, and the ties with its winner."""
+    best, ties = choice["winner"], choice["tied"]
+    if best != choice["ranked"][0]:
+        ties = ties_with_best(
+            {name: run.on("validation") for name, run in runs.items()}, metric, best
+        )
+    return {key: choice[key] for key in ("metric", "tied", "unsaveable")} | {
+        "higher_is_better": metric.higher_is_better,
+        "tied_with_winner": [name for name in choice["ranked"] if name in ties and name != best],
+    }
+
+
+def _reliability(validation: Predictions, record: dict[str, Any]) -> dict[str, Any]:
+    """The winner's reliability curve, and the one before calibration if that changed anything."""
+    curves = {"after": np.round(reliability(validation.y, validation.probabilities), 4).tolist()}
+    if record["calibration_verdict"] != Verdict.SAME:
+        curves["before"] = record["uncalibrated_reliability"]
+    named = {
+        key: dict(zip(Reliability._fields, curve, strict=True)) for key, curve in curves.items()
+    }
+    return named | {"ece_interval": intervals(validation, [ece])["ece"]}
 
 
 def _figures(
@@ -75,29 +95,26 @@ def _figures(
         **{key: record[key] for key in ("saveable", "converged", "train")},
         **{side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()},
         "validation_intervals": intervals(sides["validation"], shown),
-        "uncalibrated": record["uncalibrated"],
+        **{key: record[key] for key in ("uncalibrated", "calibration_verdict")},
     }
 
 
-def _labelling(
-    record: TrackRecord, test: Predictions, fields: Ints, accuracy: float, rests_on_forward: bool
-) -> dict[str, Any]:
-    """The saved model's rule for `tarazu predict --accuracy`, checked on the test rows."""
-    try:
-        threshold = record.threshold(accuracy)
-    except InputError as error:
-        return {"accuracy": accuracy, "unsupported": str(error)}
-    if rests_on_forward:  # the test rows would flatter it, and some of them have set it
-        share = rounded(np.mean(record.top_probabilities >= threshold))
-        return {"accuracy": accuracy, "threshold": rounded(threshold), "forward_share": share}
-    labelled = test.probabilities.max(axis=1) >= record.thresholds(accuracy, fields)
-    right = is_right(test.y, test.probabilities)[labelled]
-    return {
-        "accuracy": accuracy,
-        "threshold": rounded(threshold),
-        "test_share": rounded(len(right) / len(test)),
-        "test_accuracy": rounded(right.mean()) if len(right) else None,
-    }
+def _draw(details: dict[str, Any], best: str, run: Predictions, formats: list[str]) -> None:
+    figure = figures_in(paths.NEWS_REPORTS, paths.FOR_PRINT / "news", formats)
+    with figure("sweep", 5.2, 1.5 + 0.3 * len(details["classifiers"])) as axes:
+        news_figures.draw_sweep(axes, details, best)
+    matrix = confusion_matrix(run)
+    with figure("confusion", *news_figures.confusion_size(matrix)) as axes:
+        news_figures.draw_confusion(axes, matrix, best)
+    with figure("reliability") as axes:
+        curves = {
+            key: Reliability(*map(np.array, details["reliability"][key].values()))
+            for key in details["reliability"].keys() & {"after", "before"}
+        }
+        binary = len(run.classes) == 2
+        draw_reliability(axes, curves["after"], "validation", binary, curves.get("before"))
+    with figure("labelling") as axes:
+        news_figures.draw_labelling(axes, details["labelling"])
 
 
 def _write_per_class(runs: dict[str, Predictions]) -> None:

@@ -49,6 +49,6 @@ def run(params: Params) -> None:
         outcomes = pair_outcomes(margins["validation"], validation.y)
         svm_figures.draw_sigmoid(axes, platt, *outcomes, model.classes)
     with figure("reliability") as axes:
-        draw_reliability(axes, reliability, binary=binary)
+        draw_reliability(axes, reliability, "test", binary)
     with figure("roc") as axes:
         svm_figures.draw_roc(axes, roc, metrics["test"]["auc"], binary)
