@@ -17,13 +17,13 @@ from tarazu.arrays import Floats, Ints, Mask, with_values
 from tarazu.calibration.cross_fit import FOLDS, assign_folds
 from tarazu.calibration.solvers import conjugate_gradients
 from tarazu.model.language import LANGUAGES, languages_of
-from tarazu.ragged import offsets_of, ranges
-from tarazu.strings import arrow_of, strings_of
+from tarazu.model.openings import MAX_WORDS, Openings, unit_tfidf
+from tarazu.strings import strings_of
 from tarazu.text.documents import Documents
 
 # An article is ranked among held-out ones cut to the first of these numbers of words that holds
-# it, so that a headline is set beside headlines. No later word is read.
-LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
+# it, so that a headline is set beside headlines.
+LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, MAX_WORDS)
 # With this confidence, no more than this share of ordinary articles is flagged. That is under the
 # promised 5%, so that a batch of a few hundred keeps the promise too.
 CONFIDENCE, FLAGGED_SHARE = 0.9, 0.035
@@ -31,7 +31,7 @@ CONFIDENCE, FLAGGED_SHARE = 0.9, 0.035
 BATCH_LEVEL, BATCH_SHARE = 0.001, 0.1
 
 _MAX_ROWS, _MAX_COLUMNS, _BLOCK_ROWS = 4000, 32, 10_000
-_PENALTY, _STEPS, _HALFWAY_WORD = 1.0, 10, 30
+_PENALTY, _STEPS = 1.0, 10
 # A language is the model's own if this share of the rows is in it, or this share of one class.
 _OWN_SHARE, _OWN_CLASS_SHARE = 0.01, 0.2
 # So many words, with under this part of the usual share of them known, are another language too.
@@ -45,45 +45,6 @@ class Verdicts(NamedTuple):
 
     unfamiliar: Mask
     foreign: Mask
-
-
-class Openings(NamedTuple):
-    """The first words of `n` articles. Article `rows[i]` has `words[ids[i]]` at `places[i]`."""
-
-    words: list[str]
-    ids: Ints
-    rows: Ints
-    places: Ints
-    lengths: Ints
-
-    @classmethod
-    def of(cls, documents: Documents, rows: Ints | slice = slice(None)) -> Self:
-        """The openings of some of `documents`."""
-        bounds = documents.article_offsets
-        starts, lengths = bounds[:-1][rows], np.minimum(np.diff(bounds)[rows], LENGTHS[-1])
-        in_text, owners = ranges(starts, lengths), np.repeat(np.arange(len(lengths)), lengths)
-        ids, new_ids = documents.ids[in_text], np.zeros(len(documents.words), np.int32)
-        new_ids[ids] = 1
-        used = np.flatnonzero(new_ids)
-        new_ids[used] = np.arange(len(used))
-        words = documents.words.take(arrow_of(used)).to_pylist()
-        return cls(words, new_ids[ids], owners, in_text - starts[owners], lengths)
-
-    def languages(self) -> Ints:
-        """(n,) positions in `language.LANGUAGES`."""
-        return languages_of(self.words, self.ids, self.rows, len(self.lengths))
-
-    def tfidf(self, idf: Floats, length: int = LENGTHS[-1]) -> csr_array:
-        """(n, n_words) unit rows of the first `length` words, in which early words weigh most."""
-        kept = self.places < length
-        weights = _HALFWAY_WORD / (_HALFWAY_WORD + self.places[kept])
-        bounds = offsets_of(np.minimum(self.lengths, length))
-        counts = csr_array((weights, self.ids[kept], bounds), (len(self.lengths), len(self.words)))
-        counts.sum_duplicates()
-        values = np.sqrt(counts.data) * idf[counts.indices]
-        rows = np.repeat(np.arange(len(self.lengths)), np.diff(counts.indptr))
-        counts.data = values / np.sqrt(np.bincount(rows, values**2))[rows]
-        return counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,14 +80,15 @@ class Familiarity:
         rows = training[np.unique(groups[training], return_index=True)[1]]
         rows = np.sort(np.random.default_rng(seed).permutation(rows)[:_MAX_ROWS])
         openings = Openings.of(documents, rows)
-        frequencies = np.bincount(openings.tfidf(np.ones(len(openings.words))).indices)
+        by_length = [openings.counts(length) for length in LENGTHS]
+        frequencies = np.bincount(by_length[-1].indices)
         folds = assign_folds(y[rows], None, seed) if len(rows) > 1 else np.zeros(1, int)
-        weights = _fit_folds(openings.tfidf(_idf(frequencies, len(rows))), y[rows], folds)
+        weights = _fit_folds(unit_tfidf(by_length[-1], frequencies, len(rows)), y[rows], folds)
 
-        # A new article is not among those counted, so a held-out one must not be either.
-        idf, scores = _idf(frequencies - 1, len(rows)), np.empty((len(LENGTHS), len(rows)), "f4")
-        for at, length in enumerate(LENGTHS):
-            features = openings.tfidf(idf, length)
+        scores = np.empty((len(LENGTHS), len(rows)), np.float32)
+        for at, counts in enumerate(by_length):
+            # A new article is not among those counted, so a held-out one must not be either.
+            features = unit_tfidf(counts, frequencies - 1, len(rows))
             for fold in range(FOLDS):
                 scores[at, folds == fold] = (features[folds == fold] @ weights[fold]).max(axis=1)
         fitted = cls(
@@ -135,7 +97,7 @@ class Familiarity:
             ridge=np.pad(weights.mean(axis=0), ((0, 1), (0, 0))).astype(np.float16),
             scores=np.sort(scores, axis=1),
             least_rank=0,
-            own_languages=_own_languages(openings.languages(), y[rows]),
+            own_languages=_own_languages(languages_of(openings), y[rows]),
             known_share=float((frequencies[openings.ids] > 1).sum() / max(len(openings.ids), 1)),
         )
         own_scores = scores[np.searchsorted(LENGTHS, openings.lengths), np.arange(len(rows))]
@@ -157,7 +119,7 @@ class Familiarity:
         """Which of `documents`, or of its `rows`, are unfamiliar, and which foreign."""
         openings = Openings.of(documents, rows)
         places = self._places(openings)
-        features = openings.tfidf(_idf(self.frequencies[places], self.scores.shape[1]))
+        features = unit_tfidf(openings.counts(), self.frequencies[places], self.scores.shape[1])
         # Rounded as the held-out scores are, which also hides the order of a batch's sums.
         scores = (features @ self.ridge[places].astype(float)).max(axis=1).astype(np.float32)
         foreign = self._foreign(openings, places)
@@ -179,13 +141,12 @@ class Familiarity:
         return np.fromiter(places, np.int32, len(openings.words))
 
     def _foreign(self, openings: Openings, places: Ints) -> Mask:
-        n = openings.lengths
-        known = np.bincount(openings.rows, (places < len(self.words))[openings.ids], len(n))
+        n, known = openings.lengths, openings.tally(places < len(self.words), 2)[:, 1]
         expected = n * self.known_share
         # Five standard deviations, so that a small vocabulary's gaps do not pass for a language.
         far = (expected - known) ** 2 > 25 * expected * (1 - self.known_share)
         unknown = (n >= _WORDS_TO_TELL) & (known < _KNOWN_PART * expected) & far
-        return unknown | ~self.own_languages[openings.languages()]
+        return unknown | ~self.own_languages[languages_of(openings)]
 
     def _ranks(self, scores: Floats, lengths: Ints) -> Ints:
         ranks, tables = np.empty(len(scores), int), np.searchsorted(LENGTHS, lengths)
@@ -218,18 +179,6 @@ def batch_notice(unfamiliar: int, articles: int) -> str | None:
         " probabilities and any promised accuracy may not hold, even for the rest. Label a sample"
         " and run `tarazu evaluate`, or train on articles like these."
     )
-
-
-def openings_only(documents: Documents) -> Documents:
-    """As much of `documents` as `Familiarity` reads."""
-    bounds = documents.article_offsets
-    lengths = np.diff(bounds).clip(max=LENGTHS[-1])
-    ids = documents.ids[ranges(bounds[:-1], lengths)]
-    return Documents(documents.words, documents.terms, ids, offsets_of(lengths))
-
-
-def _idf(frequencies: Ints, n_rows: int) -> Floats:
-    return 1 + np.log((n_rows + 1) / (frequencies + 1.0))
 
 
 def _fit_folds(features: csr_array, y: Ints, folds: Ints) -> Floats:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from tarazu.arrays import Ints
-from tarazu.text.spelling import fold_letters
+from tarazu.model.openings import Openings
 
 # A model file holds positions in this tuple, so add to its end.
 LANGUAGES = (
@@ -20,30 +20,45 @@ LANGUAGES = (
 )
 _FIRST_SCRIPT = LANGUAGES.index("LATIN")
 
+_PERSIAN = (
+    "از|را|است|این|آن|با|در|به|تا|برای|برابر|خود|یک|نیست|(?:شد|کرد|بود|گفت)(?:ه|ند)?|شود|کند|دارد"
+    "|..+های|.+\\u200c.+"
+)
+_ARABIC = (
+    "و?فی|فیه|فیها|عن|مع|عند|عندما|ثم|التی|الذی|الذین|هذا|هذه|ذلک|اذا|انه|وهو|وهی|لن|لیس"
+    "|لقد|وقد|کانت|یکون|تکون|یتم|یمکنک?|یجب|سوف|لدی|امس"
+)
+_MAYBE_ARABIC = (
+    "(?:[وب]?ال|لل)..+|ومن|الی|حیث|انها|لا|لم|قد|کان|و?قال|کما|تمت?|هو|لکن|ایضا|بعض|خلال|حول|عبر"
+)
+_BOTH = "من|علی|ان|او"  # very common in Arabic, and common in Persian
+# Persian words that look as if they had the Arabic article.
+_BORROWED = (
+    "الله|الملل|المللی|البته|العاده|الاسلام|الدین|الان|الهی|الهام|الناز"
+    "|(?:البرز|الکتر|الزام|المان|بالا|وال[ید]).*"
+)
+# Any word with one of their own letters, and some of Urdu's commonest.
+_NEIGHBOURS = ".*[ٹ-ٽٿ-څڇ-ڗڙ-ڨګ-ڮڰ-ڿۆ-ۋێے].*|کیلیی|لیی|ایک|کرنی|بهی|اپنی|سکتا|سکتی|جاتا|گیی|گیا"
+_MAYBE_NEIGHBOURS = "کی|نی|سی|هی|کو|کا|اس|اور|کر|گی|دیا|لیا|تها|تهی|هوی|د|په|له|چی|لی"
+
 # A word in the Arabic script is of the first kind that matches its folded spelling. Beside each
 # pattern are its votes for Persian, for Arabic, and for Urdu, Pashto or Kurdish.
 _KINDS = (
-    (
-        "از|را|است|این|با|در|به|برای|شد|شده|شود|کرد|کرده|کند|بود|دارد|گفت|تا|خود|آن|..+های",
-        (30, 10, 10),
-    ),
-    (
-        "فی|الی|عن|التی|الذی|الذین|هذا|هذه|ذلک|لم|لن|مع|انه|انها|عند|حیث|کما|فیه|فیها|وفی|لیس",
-        (10, 35, 10),
-    ),
-    (".*[ٹ-ٽٿ-څڇ-ڗڙ-ڨګ-ڮڰ-ڿۆ-ۋێ].*|کیلیی", (10, 10, 35)),
-    ("کی|نی|سی|هی|کو|کا|اس|اور|کر|دیا|لیا|گیا|تها|تهی|لیی|د|په|له|چی", (10, 10, 18)),
-    (".*[پچژگ].*", (10, 0, 9)),
-    # Persian has borrowed these with their article.
-    ("الله|الملل|المللی|البته|العاده|الاسلام|الدین|الان|الهی|الکتر.*|الزام.*|المان.*", (10, 10, 9)),
-    ("(?:و?ال|لل)..+|من|علی|ان|لا|قد|کان|قال", (10, 20, 9)),
-    (".*", (10, 9, 9)),
+    (_PERSIAN, (60, 20, 20)),
+    (_ARABIC, (20, 70, 20)),
+    (_NEIGHBOURS, (20, 20, 70)),
+    (_MAYBE_NEIGHBOURS, (20, 20, 37)),
+    (".*[پچژگ].*", (20, 0, 19)),
+    (_BORROWED, (20, 20, 19)),
+    (_MAYBE_ARABIC, (20, 40, 19)),
+    (_BOTH, (20, 27, 19)),
+    (".*", (20, 19, 19)),
 )
 _PATTERN = re.compile("|".join(f"({pattern})" for pattern, _ in _KINDS))
 # Persian text is full of Latin names, so it takes over five such words to outvote one of its own.
-_SCRIPT_VOTE = 2
+_SCRIPT_VOTE = 4
 # One hint is not enough for Persian's neighbours. A tie goes to the earlier language.
-_HEAD_STARTS = np.array([0, 0, -12, -12, 0, 0, 0])
+_HEAD_STARTS = np.array([0, 0, -22, -22, 0, 0, 0])
 
 # (n_kinds, n_languages): the kinds above, then one for each other script, then numbers.
 _VOTES = np.zeros((len(_KINDS) + len(LANGUAGES) - _FIRST_SCRIPT + 1, len(LANGUAGES)), int)
@@ -51,17 +66,16 @@ _VOTES[: len(_KINDS), 1:_FIRST_SCRIPT] = [votes for _, votes in _KINDS]
 np.fill_diagonal(_VOTES[len(_KINDS) : -1, _FIRST_SCRIPT:], _SCRIPT_VOTE)
 
 
-def languages_of(words: list[str], ids: Ints, rows: Ints, n_rows: int) -> Ints:
-    """(n_rows,) positions in LANGUAGES, where article `rows[i]` has the word `words[ids[i]]`."""
-    kinds = np.fromiter(map(_kind, words), np.int8, len(words))
-    counts = np.bincount(rows * len(_VOTES) + kinds[ids], minlength=n_rows * len(_VOTES))
-    return (counts.reshape(n_rows, len(_VOTES)) @ _VOTES + _HEAD_STARTS).argmax(axis=1)
+def languages_of(openings: Openings) -> Ints:
+    """(n,) each article's position in LANGUAGES."""
+    kinds = np.fromiter(map(_kind, openings.words), np.int8, len(openings.words))
+    return (openings.tally(kinds, len(_VOTES)) @ _VOTES + _HEAD_STARTS).argmax(axis=1)
 
 
 @lru_cache(1 << 17)
 def _kind(word: str) -> int:
     """The word's row of `_VOTES`."""
-    folded = fold_letters(word)  # a tokenizer may be told not to
+    folded = word.replace("ي", "ی").replace("ى", "ی")  # a tokenizer may be told not to fold them
     letter = next(filter(str.isalpha, folded), None)
     if letter is None:
         return len(_VOTES) - 1

@@ -103,7 +103,7 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[codes]
 
     def unfamiliar(self, X: Any) -> Mask:
-        """(n,) whether each article is unlike the training ones. At most 5% of ordinary ones are."""
+        """(n,) whether each article is unlike its training rows. See `Model.unfamiliar`."""
         check_is_fitted(self)
         return self.model_.unfamiliar(X)
 

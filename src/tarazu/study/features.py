@@ -7,9 +7,9 @@ from tarazu import storage
 from tarazu.arrays import Ints
 from tarazu.corpus.split import Split
 from tarazu.errors import naming
-from tarazu.model.familiarity import openings_only
 from tarazu.model.featurizer import Extractor, Features
 from tarazu.model.fitting import Featurize
+from tarazu.model.openings import openings_only
 from tarazu.study import paths
 from tarazu.study.members import cached_features, key_of
 from tarazu.study.params import Params, is_encoder
