@@ -3,6 +3,7 @@
 pyarrow's own conversions import pandas, which takes longer than labelling an article.
 """
 
+import io
 from collections.abc import Iterable
 
 import numpy as np
@@ -13,8 +14,9 @@ from tarazu.arrays import Ints
 
 def strings_of(texts: Iterable[str]) -> pa.Array:
     """A large_string array. A lone surrogate, which UTF-8 cannot hold, becomes "?"."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    return strings_from(b"".join(encoded), np.fromiter([0, *map(len, encoded)], np.int64).cumsum())
+    data = io.BytesIO()  # a join would hold every text twice
+    sizes = [data.write(text.encode(errors="replace")) for text in texts]
+    return strings_from(data.getvalue(), np.fromiter([0, *sizes], np.int64).cumsum())
 
 
 def strings_from(data: bytes | Ints, offsets: Ints) -> pa.Array:

@@ -37,7 +37,7 @@ def identify_articles(
     """
     kept, texts = hash_articles(articles, keep_wordless)
     classes, y = np.unique(names[kept], return_inverse=True)
-    order, row_ids = order_and_ids(texts.hashes(), y)
+    order, row_ids = order_and_ids(texts.hashes, y)
     groups, signatures, boilerplate = group_texts(texts, similarity)
     prints = Fingerprints.of(signatures, boilerplate, similarity)[order]
     labels = Labels(row_ids, groups[order], y[order], tuple(classes.tolist()), fingerprints=prints)
@@ -48,6 +48,8 @@ def hash_articles(articles: pa.Table, keep_wordless: bool = False) -> tuple[Ints
     """The positions of the articles that have words, and those words, with the fields joined."""
     fields = fields_of(articles)
     prose = [articles[name] for name in fields if name != "tags" or len(fields) == 1]
-    words, ids, offsets = split_words(pc.binary_join_element_wise(*prose, strings_of(["\n"])[0]))
+    if len(prose) > 1:
+        prose = [pc.binary_join_element_wise(*prose, strings_of(["\n"])[0])]
+    words, ids, offsets = split_words(prose[0])
     kept = np.flatnonzero(np.diff(offsets) | keep_wordless)
     return kept, HashedTexts.of(words, ids, np.append(offsets[kept], offsets[-1]))

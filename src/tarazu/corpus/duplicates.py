@@ -6,8 +6,10 @@ other. Boilerplate is left out first. MinHash with locality-sensitive hashing, a
 propose candidates, and the exact sets decide.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -35,6 +37,7 @@ BOILERPLATE_LIFT = 1 / 4
 FEW = 5
 SHARD_WORDS = 250_000
 _FILTER_BITS = 22
+_FILTER_SHIFT = 32 - _FILTER_BITS
 _MULTIPLIERS = scramble(np.arange(1, BANDS * BAND_WIDTH + 1, dtype=np.uint64)).astype(np.uint32) | 1
 
 
@@ -49,18 +52,34 @@ class HashedTexts:
     @classmethod
     def of(cls, words: pa.Array, ids: Ints, offsets: Ints) -> Self:
         """From distinct `words`, the `ids` of the texts' words, and the texts' bounds (n + 1,)."""
-        return cls(content_hashes(word.encode() for word in words.to_pylist()), ids, offsets)
+        return cls(content_hashes(map(str.encode, words.to_pylist())), ids, offsets)
 
+    @cached_property
     def hashes(self) -> Ints:
         """A uint64 hash (n,) of each text's words."""
-        texts = np.split(self.ids, self.offsets[1:])[:-1]
-        return content_hashes(self.word_hashes[ids].data for ids in texts)
+        spans = pairwise(self.offsets.tolist())
+        return content_hashes(self.word_hashes.take(self.ids[a:b]).data for a, b in spans)
 
-    def words(self, rows: Ints) -> tuple[Ints, Ints]:
-        """These texts' word hashes as uint32, end to end, and their bounds."""
+    def __getitem__(self, rows: Ints) -> Self:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
-        ids = self.ids[ranges(self.offsets[rows], lengths)]
-        return self.word_hashes[ids].astype(np.uint32), offsets_of(lengths)
+        ids = self.ids.take(ranges(self.offsets[rows], lengths))
+        return replace(self, ids=ids, offsets=offsets_of(lengths))
+
+    def shards(self) -> Iterator[Self]:
+        """The texts in order, about SHARD_WORDS words at a time, with no copy of the ids."""
+        for rows in shards(self.offsets, SHARD_WORDS):
+            bounds = self.offsets[rows.start : rows.stop + 1]
+            yield replace(self, ids=self.ids[bounds[0] : bounds[-1]], offsets=bounds - bounds[0])
+
+    def pairs(self) -> Ints:
+        """A uint32 hash of each word with the one before it, which at the start of a text is 0."""
+        words = self.word_hashes.take(self.ids)
+        previous = np.empty(len(words) + 1, np.uint64)
+        np.left_shift(words, 32, out=previous[1:])
+        previous[self.offsets] = 0
+        words &= 0xFFFFFFFF
+        words |= previous[:-1]
+        return scramble(words).astype(np.uint32)
 
 
 def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: float = 0.5) -> Ints:
@@ -74,9 +93,16 @@ def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: floa
 def group_texts(texts: HashedTexts, similarity: float) -> tuple[Ints, Ints, Ints]:
     """As `duplicate_groups`, with the signatures and the boilerplate of `sketch_texts` after."""
     # Sorting the distinct texts by hash makes the result independent of the rows' order.
-    _, distinct, copy_of = np.unique(texts.hashes(), return_index=True, return_inverse=True)
-    boilerplate = _boilerplate(*texts.words(distinct[:TEXTS_SAMPLED]))
-    sets, signatures, openings = sketch_texts(texts, distinct, boilerplate)
+    _, distinct, copy_of = np.unique(texts.hashes, return_index=True, return_inverse=True)
+    boilerplate = _boilerplate(texts[distinct[:TEXTS_SAMPLED]])
+    signatures, openings = sketch_texts(texts, boilerplate)
+    candidates = _candidates(signatures[distinct], openings[distinct], similarity - ESTIMATE_MARGIN)
+    # Only the candidates' sets are kept, so they are made again.
+    compared = np.unique(candidates)
+    sets = dict(
+        zip(compared.tolist(), _sets_of(texts, distinct[compared], boilerplate), strict=True)
+    )
+    openings = openings[distinct]
     parents = list(range(len(distinct)))  # union-find, with path halving
 
     def find(text: int) -> int:
@@ -84,29 +110,25 @@ def group_texts(texts: HashedTexts, similarity: float) -> tuple[Ints, Ints, Ints
             parents[text] = text = parents[parents[text]]
         return text
 
-    for first, second in _candidates(signatures, openings, similarity - ESTIMATE_MARGIN).tolist():
+    for first, second in candidates.tolist():
         low, high = sorted((find(first), find(second)))
         same_opening = openings[first] == openings[second] and similarity < 1
         if low != high and _alike(sets[first], sets[second], similarity, same_opening):
             parents[high] = low
     groups = np.unique([find(text) for text in copy_of.tolist()], return_inverse=True)[1]
-    return groups, signatures[copy_of], boilerplate
+    return groups, signatures, boilerplate
 
 
-def sketch_texts(
-    texts: HashedTexts, rows: Ints, boilerplate: Ints
-) -> tuple[list[Ints], Ints, Ints]:
-    """For each of `rows`: its set of pairs, its MinHash signature, and a hash of its opening.
+def sketch_texts(texts: HashedTexts, boilerplate: Ints) -> tuple[Ints, Ints]:
+    """Each text's MinHash signature (n, BANDS * BAND_WIDTH), and a hash of its opening (n,).
 
     `boilerplate` holds the top bits of the pairs to leave out.
     """
-    is_boilerplate = np.zeros(2**_FILTER_BITS, bool)
-    is_boilerplate[boilerplate] = True
-    bounds = offsets_of(np.diff(texts.offsets)[rows])
-    jobs = [texts.words(rows[shard]) for shard in shards(bounds, SHARD_WORDS)]
-    sketches = run_jobs(partial(_sketch, is_boilerplate), jobs, "Finding duplicates")
-    signatures, openings = (np.concatenate([parts[at] for parts in sketches]) for at in (1, 2))
-    return [pairs for sets, _, _ in sketches for pairs in sets], signatures, openings
+    sketch = partial(_sketch, _filter_of(boilerplate))
+    signatures, openings = zip(
+        *run_jobs(sketch, [*texts.shards()], "Finding duplicates"), strict=True
+    )
+    return np.concatenate(signatures), np.concatenate(openings)
 
 
 def band_keys(band: Ints) -> Ints:
@@ -117,41 +139,50 @@ def band_keys(band: Ints) -> Ints:
     return keys
 
 
-def _pairs(words: Ints, bounds: Ints) -> Ints:
-    """A uint32 hash of each word with the one before it, which at the start of a text is 0."""
-    previous = np.empty(len(words) + 1, np.uint64)
-    previous[1:] = words
-    previous[bounds] = 0
-    return scramble(previous[:-1] << 32 | words).astype(np.uint32)
-
-
 def _sets(pairs: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     """Each text's distinct pairs in order, and their bounds."""
-    owners = np.repeat(np.arange(len(bounds) - 1, dtype=np.uint64), np.diff(bounds))
-    keys = np.sort(owners << 32 | pairs)
+    keys = np.repeat(np.arange(len(bounds) - 1, dtype=np.uint64) << 32, np.diff(bounds))
+    keys |= pairs
+    keys.sort()
     return select(keys.astype(np.uint32), bounds, starts_a_run(keys))
 
 
-def _boilerplate(words: Ints, bounds: Ints) -> Ints:
+def _sets_of(texts: HashedTexts, rows: Ints, boilerplate: Ints) -> Iterator[Ints]:
+    """The distinct pairs of each of `rows`, less boilerplate."""
+    is_boilerplate = _filter_of(boilerplate)
+    for some in shards(offsets_of(np.diff(texts.offsets)[rows]), SHARD_WORDS):
+        pairs, bounds = _sets(*_own_pairs(texts[rows[some]], is_boilerplate))
+        yield from np.split(pairs, bounds[1:])[:-1]
+
+
+def _filter_of(top_bits: Ints) -> Mask:
+    is_set = np.zeros(2**_FILTER_BITS, bool)
+    is_set[top_bits] = True
+    return is_set
+
+
+def _boilerplate(texts: HashedTexts) -> Ints:
     """The top bits of the common pairs that are no part of a reprinted story.
 
     Footers and turns of phrase come with full articles. A story comes only with a lead.
     """
-    pairs, n_texts = _pairs(words, bounds), len(bounds) - 1
+    pairs, bounds, n_texts = texts.pairs(), texts.offsets, len(texts.offsets) - 1
     sets, set_bounds = _sets(pairs, bounds)
-    distinct, places, holders = np.unique(sets, return_inverse=True, return_counts=True)
+    distinct, holders = np.unique(sets, return_counts=True)
     is_common = holders > max(COMMON_TEXTS, int(COMMON_SHARE * n_texts))
-    if not is_common.any():
-        return distinct[:0]
-    common = np.diff(offsets_of(np.isin(pairs, distinct[is_common]))[bounds])
-    is_full = _is_full_article(np.diff(bounds) - common, common)
+    common, holders = distinct[is_common], holders[is_common]
+    if not len(common):
+        return common
+    places = np.flatnonzero(_filter_of(common >> _FILTER_SHIFT).take(pairs >> _FILTER_SHIFT))
+    n_common = np.diff(np.searchsorted(places[np.isin(pairs[places], common)], bounds))
+    is_full = _is_full_article(np.diff(bounds) - n_common, n_common)
     if is_full.any():
-        share_of_full = np.bincount(places, np.repeat(is_full, np.diff(set_bounds))) / is_full.sum()
-        is_boilerplate = share_of_full >= BOILERPLATE_LIFT * holders / n_texts
+        in_leads = np.sort(sets[np.repeat(~is_full, np.diff(set_bounds))])
+        leads = np.searchsorted(in_leads, common, "right") - np.searchsorted(in_leads, common)
+        is_boilerplate = (holders - leads) / is_full.sum() >= BOILERPLATE_LIFT * holders / n_texts
     else:
         is_boilerplate = holders > n_texts / 2
-    is_boilerplate |= holders > n_texts - FEW
-    return distinct[is_common & is_boilerplate] >> (32 - _FILTER_BITS)
+    return common[is_boilerplate | (holders > n_texts - FEW)] >> _FILTER_SHIFT
 
 
 def _is_full_article(own: Ints, common: Ints) -> Mask:
@@ -162,21 +193,28 @@ def _is_full_article(own: Ints, common: Ints) -> Mask:
     return mostly_own | (own > np.maximum(longest_lead, TINY_LEAD_SHARE * common))
 
 
-def _sketch(boilerplate: Mask, shard: tuple[Ints, Ints]) -> tuple[list[Ints], Ints, Ints]:
-    pairs, bounds = _pairs(*shard), shard[1]
-    own = ~boilerplate[pairs >> (32 - _FILTER_BITS)]
+def _own_pairs(texts: HashedTexts, is_boilerplate: Mask) -> tuple[Ints, Ints]:
+    """Each text's pairs that are no boilerplate, in reading order, and their bounds."""
+    pairs, bounds = texts.pairs(), texts.offsets
+    own = ~is_boilerplate.take(pairs >> _FILTER_SHIFT)
+    own_pairs, own_bounds = select(pairs, bounds, own)
     # A text with next to nothing else is one of many copies, and is judged whole.
-    own |= np.repeat(np.diff(select(pairs, bounds, own)[1]) < FEW, np.diff(bounds))
-    pairs, bounds = select(pairs, bounds, own)
-    sums = offsets_of(pairs)
-    openings = sums[np.minimum(bounds[:-1] + OPENING, bounds[1:])] - sums[bounds[:-1]]
+    if (is_bare := np.diff(own_bounds) < FEW).any():
+        return select(pairs, bounds, own | np.repeat(is_bare, np.diff(bounds)))
+    return own_pairs, own_bounds
 
-    pairs, bounds = _sets(pairs, bounds)
-    filled = np.flatnonzero(np.diff(bounds))
-    signatures = np.zeros((len(openings), len(_MULTIPLIERS)), np.uint32)
-    for column, multiplier in enumerate(_MULTIPLIERS):
-        signatures[filled, column] = np.minimum.reduceat(pairs * multiplier, bounds[filled])
-    return np.split(pairs, bounds[1:])[:-1], signatures, openings
+
+def _sketch(is_boilerplate: Mask, texts: HashedTexts) -> tuple[Ints, Ints]:
+    pairs, bounds = _own_pairs(texts, is_boilerplate)
+    lengths = np.diff(bounds).clip(max=OPENING)
+    openings = np.diff(offsets_of(pairs.take(ranges(bounds[:-1], lengths)))[offsets_of(lengths)])
+
+    filled, permuted = np.flatnonzero(lengths), np.empty_like(pairs)
+    starts = bounds[filled]
+    signatures = np.zeros((len(lengths), len(_MULTIPLIERS)), np.uint32)
+    minima = [np.minimum.reduceat(np.multiply(pairs, m, permuted), starts) for m in _MULTIPLIERS]
+    signatures[filled] = np.transpose(minima)
+    return signatures, openings
 
 
 def _candidates(signatures: Ints, openings: Ints, least_estimate: float) -> Ints:

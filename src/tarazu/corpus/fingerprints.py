@@ -40,11 +40,7 @@ class Fingerprints:
 
     def recognise(self, texts: HashedTexts) -> Mask:
         """(m,) whether each of `texts` is a duplicate of one on record, by estimated similarity."""
-        rows = np.arange(len(texts.offsets) - 1)
-        known, asked = (
-            self.signatures,
-            _one_byte_each(sketch_texts(texts, rows, self.boilerplate)[1]),
-        )
+        known, asked = self.signatures, _one_byte_each(sketch_texts(texts, self.boilerplate)[0])
         found = np.zeros(len(asked), bool)
         bands = [slice(at, at + BAND_WIDTH) for at in range(0, BYTES_PER_TEXT, BAND_WIDTH)]
         # The whole signature is a band too, so that an exact copy is found in any crowd.

@@ -16,9 +16,12 @@ def content_hashes(contents: Iterable[Buffer]) -> Ints:
 
 def scramble(values: Ints) -> Ints:
     """Spread uint64 values evenly, one to one (the finaliser of SplitMix64)."""
-    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> 31)
+    values = values ^ (values >> 30)
+    values *= np.uint64(0xBF58476D1CE4E5B9)
+    values ^= values >> 27
+    values *= np.uint64(0x94D049BB133111EB)
+    values ^= values >> 31
+    return values
 
 
 def order_and_ids(hashes: Ints, y: Ints) -> tuple[Ints, Ints]:

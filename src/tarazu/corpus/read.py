@@ -225,18 +225,7 @@ def read_corpus(
         field, then "date" and "split" where there are any. `attrs["skipped"]` lists the rows that
         were left out, and `attrs["columns"]` says where each field came from.
     """
-    corpus = read_articles(
-        path,
-        text,
-        label,
-        label_level,
-        known_in_advance=known_in_advance,
-        date=date,
-        split=split,
-        classes=classes,
-        min_class_size=min_class_size,
-        spare_tags=True,
-    )
+    corpus = read_articles(**locals(), spare_tags=True)  # so far, those are just the arguments
     rows = corpus.rows
     read = (rows[field].to_pylist() for field in fields_of(rows) if field in corpus.columns)
     table = rows.select(["label", "row", *rows.column_names[2:]])
