@@ -26,8 +26,8 @@ bench: setup .venv-intelex ## Time every feature beside its peer; TOPICS="svm te
 COMPILE := .venv/bin/uv pip compile pyproject.toml --quiet --universal --no-header --no-annotate
 lock: setup ## Lock the versions that pyproject.toml allows
 	$(COMPILE) --extra dev --output-file requirements.lock
-	$(COMPILE) --extra networks --extra encoder --extra dask --extra tune --constraint requirements.lock \
-	    --output-file requirements-extras.lock
+	$(COMPILE) --extra networks --extra encoder --extra dask --extra tune --extra serve \
+	    --constraint requirements.lock --output-file requirements-extras.lock
 
 help: ## List these targets
 	@grep --no-filename '^[a-z-]*:.*##' $(MAKEFILE_LIST) | sed 's/:.*## /\t/' | expand -t 10

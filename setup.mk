@@ -13,7 +13,7 @@ repro: setup ## Run both studies
 
 setup: .venv/.core ## Build .venv
 
-extras: .venv/.extras ## Add word vectors, networks, the encoder and dask (several GB)
+extras: .venv/.extras ## Add word vectors, networks, the encoder, the server and dask (several GB)
 
 .venv/bin/uv:
 	@for python in $(if $(PYTHON),"$(PYTHON)",$(PYTHONS)); do \

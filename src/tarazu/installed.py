@@ -48,6 +48,7 @@ EXTRAS = {
     "networks": ("gensim", "torch"),
     "encoder": ("sentence_transformers",),
     "tune": ("optuna", "filelock"),
+    "serve": ("fastapi", "uvicorn"),
     "dask": ("distributed",),
 }
 

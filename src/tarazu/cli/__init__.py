@@ -7,18 +7,33 @@ import typer
 
 from tarazu.cli.check import check
 from tarazu.cli.compose import compose
+from tarazu.cli.evaluate import evaluate
 from tarazu.cli.init import init
 from tarazu.cli.predict import predict
 from tarazu.cli.promote import promote
 from tarazu.cli.rank import rank
 from tarazu.cli.review import review
+from tarazu.cli.serve import serve
 from tarazu.cli.table import table
 from tarazu.cli.tune import tune
 from tarazu.cli.upgrade import upgrade
 from tarazu.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (init, predict, review, rank, table, tune, promote, check, compose, upgrade):
+for command in (
+    init,
+    predict,
+    serve,
+    evaluate,
+    review,
+    rank,
+    table,
+    tune,
+    promote,
+    check,
+    compose,
+    upgrade,
+):
     app.command()(command)
 
 

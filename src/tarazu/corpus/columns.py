@@ -1,6 +1,7 @@
 """A table's columns: finding those that the user names, and those with usual names."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -70,6 +71,11 @@ class Columns:
     def cells(self, name: str) -> list[Any]:
         """(n_rows,) a column's cells in all the batches."""
         return [cell for batch in self.batches for cell in column(batch, name)]
+
+    def as_records(self) -> Records:
+        """All the batches as one."""
+        names = dict.fromkeys(self.names)
+        return replace(self.batches[0], rows=self.rows, names=names, cells=self.cells)
 
     def one(self, name: str, setting: str) -> str:
         """The one column that the user means."""

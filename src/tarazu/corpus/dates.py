@@ -52,6 +52,11 @@ _TIME = re.compile(
     r"(?:(?: ?gmt| )?(?P<offset>[+-][01]\d):?(00|30|45)(?![\d/.-]))?"
 )
 _RFC_822 = re.compile(r"(\w{3}, )?\d\d? [a-z]{3} \d+ [\d:]+ (\w+|[+-]\d{4})", re.ASCII)
+# A Jalali year in full or as 97/04/27, or the name of a Jalali month.
+_JALALI_DATE = re.compile(
+    r"(?<![\d.])1[34]\d\d(\d{4})?(?!\d)|(?<![\d/:-])[4-9]\d/\d\d?/|"
+    + "|".join(_JALALI_MONTHS.replace(",", "").split())
+)
 _FOLDED = str.maketrans(
     "۰۱۲۳۴۵۶۷۸۹٠١٢٣٤٥٦٧٨٩يىك٫_\u200c\u200e\u200f", "0123456789" * 2 + "ییک/-   "
 )
@@ -88,6 +93,21 @@ def timestamps(moments: Sequence[datetime | None]) -> pa.Array:
     return pa.Array.from_buffers(pa.timestamp("s"), len(seconds), buffers)
 
 
+def months_of(moments: Sequence[datetime | None], cells: Cells) -> list[str]:
+    """Each moment's month, such as "2018-07", or "" for None. It is Jalali if most `cells` are."""
+    import jdatetime
+
+    texts = [_folded(text) for text in map(_text, cells[:: len(cells) // 200 + 1]) if text]
+    is_jalali = 2 * sum(bool(_JALALI_DATE.search(text)) for text in texts) > len(texts)
+
+    @cache
+    def month_of(day: date) -> str:
+        shown = jdatetime.date.fromgregorian(date=day) if is_jalali else day
+        return f"{shown.year}-{shown.month:02}"
+
+    return [month_of(moment.date()) if moment else "" for moment in moments]
+
+
 def _text(cell: Any) -> str:
     cell = parse_literal(cell)
     while isinstance(cell, dict) and len(cell) == 1:  # MongoDB's {"$date": ...}
@@ -95,8 +115,12 @@ def _text(cell: Any) -> str:
     return cell_text(cell)[:_LONGEST]
 
 
+def _folded(text: str) -> str:
+    return " ".join(html.unescape(text).translate(_FOLDED).lower().split())
+
+
 def _readings(text: str) -> Readings:
-    text = " ".join(html.unescape(text).translate(_FOLDED).lower().split())
+    text = _folded(text)
     try:
         if moment := _standard(text):
             return {"": moment}

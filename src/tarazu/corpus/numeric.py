@@ -72,11 +72,9 @@ def read_numeric_table(
     """
     batches = read_all_records(path, as_list(label) + as_list(features))
     header = Columns(batches)
-    table = replace(
-        batches[0], rows=header.rows, names=dict.fromkeys(header.names), cells=header.cells
-    )
+    table = header.as_records()
     named = header.named(features, _FEATURES_SETTING)
-    label = _label(table, header, label, named)
+    label = find_label(table, header, label, named, _LABEL_SETTING)
     if label in named:
         raise InputError(f'{path}: "{label}" is the label. Take it out of {_FEATURES_SETTING}.')
     others = [name for name in header.names if name != label]
@@ -167,10 +165,12 @@ def _is_feature(table: Records, name: str) -> bool:
     )
 
 
-def _label(table: Records, header: Columns, label: str | None, features: list[str]) -> str:
+def find_label(
+    table: Records, header: Columns, label: str | None, features: list[str], setting: str
+) -> str:
     """The column that the user names, or else the only one that is plainly the label."""
     if label is not None:
-        return header.one(str(label), _LABEL_SETTING)
+        return header.one(str(label), setting)
 
     def count_values(name: str) -> int:
         return len(set(map(cell_text, table.cells(name))) - {""})
@@ -186,7 +186,7 @@ def _label(table: Records, header: Columns, label: str | None, features: list[st
     if len(rivals) == 1:
         return rivals[0]
     cause = f"any of {listing(rivals)} could be" if rivals else "no column is plainly"
-    raise header.missing(f"{cause} the label", _LABEL_SETTING)
+    raise header.missing(f"{cause} the label", setting)
 
 
 def _most_classes(table: Records) -> int:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +92,7 @@ def read_articles(
     origin = label_origin(label, level)
     with naming(path):
         reader = FieldReader(named, label=label, setting=setting("text"))
-    texts = _read_fields(reader, columns)
+    texts = read_fields(reader, columns)
     refuse_damaged_labels(columns.source, columns.rows, spellings)
     used = {field: ", ".join(names) for field, names in reader.sources.items()} | {"label": origin}
 
@@ -100,7 +100,7 @@ def read_articles(
     typed = [spelt[spelling] for spelling in spellings]
     renamed = renamed_classes(Counter(typed), classes, setting("classes"))
     has_text = map(any, zip(*texts.values(), strict=True))
-    reasons = [_reason_to_skip(*row, renamed) for row in zip(has_text, typed, strict=True)]
+    reasons = [reason_to_skip(*row, renamed) for row in zip(has_text, typed, strict=True)]
     labels = [renamed[name] or "" for name in typed]
     sizes = Counter(name for name, reason in zip(labels, reasons, strict=True) if not reason)
     for at, name in enumerate(labels):
@@ -234,12 +234,13 @@ def read_corpus(
         "skipped": corpus.skipped,
         "columns": corpus.columns,
         "text": as_list(text),
+        "scheme": asdict(corpus.scheme),
         "known_in_advance": as_list(known_in_advance),
     }
     return frame
 
 
-def _read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
+def read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
     """Each field's text in every row of every batch."""
     read = [(reader.read(records), len(records.rows)) for records in columns.batches]
     reader.require_text(columns)
@@ -257,7 +258,8 @@ def _skipped(places: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
     return [{"row": row, "reason": reason} for row, reason in places if reason]
 
 
-def _reason_to_skip(has_text: bool, label: str, renamed: Mapping[str, str | None]) -> str:
+def reason_to_skip(has_text: bool, label: str, renamed: Mapping[str, str | None]) -> str:
+    """Why a row with this label, as typed, is left out, or "" if it is not."""
     if len(label) > MAX_LABEL_LENGTH:
         return f"a label of over {MAX_LABEL_LENGTH} characters, as if its cells had shifted"
     if not has_text:

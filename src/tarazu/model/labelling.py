@@ -1,7 +1,7 @@
 """What `tarazu predict` says about each article, or each row of a table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 from typing import Any
@@ -25,9 +25,39 @@ from tarazu.text.documents import FIELDS
 DECIMALS = 6
 WORDS_EXPLAINED = 8
 _ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
-_NO_FLAGS = np.empty(0, bool)
 
 type Result = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What a model makes of n rows, whatever the options.
+
+    Attributes:
+        probabilities: (n, K).
+        unfamiliar: (n,), or None where the model cannot tell.
+        warnings: (n,) each row's, or "".
+        empty: (n,) the rows that give the model nothing to go by.
+        thresholds: From an accuracy to (n,) the top probability that each row needs for it.
+        words: From a row's position to the words that decided it, with their weights.
+    """
+
+    ids: Sequence[str]
+    probabilities: Floats
+    unfamiliar: Mask | None
+    warnings: np.ndarray
+    empty: Mask
+    thresholds: Callable[[float], Floats]
+    words: Callable[[int], list[tuple[str, float]]] = lambda _: []
+
+    def for_review(self, accuracy: float) -> Mask:
+        """(n,) the rows that are too unsure for `accuracy`."""
+        return self.empty | (self.probabilities.max(axis=1) < self.thresholds(accuracy))
+
+    @property
+    def evidence(self) -> Mask:
+        """`unfamiliar`, for the rows that say something of the whole batch."""
+        return np.empty(0, bool) if self.unfamiliar is None else self.unfamiliar[~self.empty]
 
 
 @dataclass(frozen=True)
@@ -75,20 +105,19 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
         """Refuse rows that all lack something on which the promised accuracy rests."""
 
     @abstractmethod
-    def _results(self, batch: Batch, /) -> tuple[list[Result], Mask]:
-        """Each row's result, and `unfamiliar` for those that say something of the whole batch."""
+    def assess(self, batch: Batch, /) -> Assessment:
+        """Run the model on one of `read`'s batches."""
 
-    def _labels(
-        self, ids: Sequence[str], probabilities: Floats, thresholds: Floats, unfamiliar: Mask | None
-    ) -> list[Result]:
-        """The results of probabilities (n, K). `accuracy` needs each row to reach its threshold."""
-        classes = self.model.classes
-        ranks = np.argsort(-probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
-        ranked = np.take_along_axis(probabilities, ranks, axis=1)
-        flags = [None] * len(ids) if unfamiliar is None else unfamiliar.tolist()
-        columns = ids, ranks.tolist(), ranked.tolist(), thresholds.tolist(), flags
+    def _results(self, batch: Batch) -> tuple[list[Result], Mask]:
+        """Each row's result, and the batch's `evidence`."""
+        rows, classes = self.assess(batch), self.model.classes
+        ranks = np.argsort(-rows.probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
+        ranked = np.take_along_axis(rows.probabilities, ranks, axis=1)
+        flags = [None] * len(ranks) if rows.unfamiliar is None else rows.unfamiliar.tolist()
+        review = None if self.accuracy is None else rows.for_review(self.accuracy).tolist()
+        columns = rows.ids, ranks.tolist(), ranked.tolist(), flags, rows.warnings.tolist()
         results = []
-        for row_id, codes, values, threshold, flag in zip(*columns, strict=True):
+        for at, (row_id, codes, values, flag, warning) in enumerate(zip(*columns, strict=True)):
             label = classes[codes[0]]
             result = {
                 "id": row_id,
@@ -96,8 +125,8 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
                 "probability": round(values[0], DECIMALS),
                 "unfamiliar": flag,
             }
-            if self.accuracy is not None:
-                result["review"] = values[0] < threshold
+            if review:
+                result["review"] = review[at]
                 if result["review"]:
                     result |= {"label": None, "suggested": label}
             if self.top:
@@ -105,8 +134,13 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
                     {"label": classes[code], "probability": round(value, DECIMALS)}
                     for code, value in zip(codes, values, strict=True)
                 ]
+            if self.words:
+                found = rows.words(at)
+                result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
+            if warning:
+                result["warning"] = warning
             results.append(result)
-        return results
+        return results, rows.evidence
 
 
 class ArticleLabeller(Labeller[Model, pa.Table]):
@@ -130,23 +164,23 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
                 " Name the column with --text, train without it, or leave out --accuracy."
             )
 
-    def _results(self, articles: pa.Table) -> tuple[list[Result], Mask]:
+    def assess(self, articles: pa.Table) -> Assessment:
         documents = self.model.featurizer.documents(articles)
         probabilities, verdicts = self.model.judge(documents)
         unfamiliar = verdicts.unfamiliar if verdicts else None
         wordless = np.diff(documents.article_offsets) == 0
-        thresholds = np.where(wordless, np.inf, 0)
-        if self.accuracy is not None:
+        foreign = np.where(verdicts.foreign if verdicts else False, "another language", "")
+
+        def thresholds(accuracy: float) -> Floats:
             filled = self.model.featurizer.cleaning.filled(articles)
-            thresholds += self.model.track_record.thresholds(self.accuracy, filled, unfamiliar)
-        results = self._labels(articles["id"].to_pylist(), probabilities, thresholds, unfamiliar)
-        for row, result in enumerate(results if self.words else ()):
+            return self.model.track_record.thresholds(accuracy, filled, unfamiliar)
+
+        def words(row: int) -> list[tuple[str, float]]:
             code = int(probabilities[row].argmax())
-            found = driving_words(self.model, documents[np.array([row])], code, self.words)
-            result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
-        for row in np.flatnonzero(wordless | (verdicts.foreign if verdicts else False)).tolist():
-            results[row]["warning"] = "no text" if wordless[row] else "another language"
-        return results, _NO_FLAGS if unfamiliar is None else unfamiliar[~wordless]
+            return driving_words(self.model, documents[np.array([row])], code, self.words)
+
+        ids, warnings = articles["id"].to_pylist(), np.where(wordless, "no text", foreign)
+        return Assessment(ids, probabilities, unfamiliar, warnings, wordless, thresholds, words)
 
 
 class RowLabeller(Labeller[TableModel, NewRows]):
@@ -163,18 +197,17 @@ class RowLabeller(Labeller[TableModel, NewRows]):
                 f" {self.accuracy:g} rests. Fill it in, train without it, or leave out --accuracy."
             )
 
-    def _results(self, rows: NewRows) -> tuple[list[Result], Mask]:
+    def assess(self, rows: NewRows) -> Assessment:
         probabilities = self.model.probabilities(rows.values, rows.columns)
         empty = rows.missing.all(axis=1)
         # The record says nothing of rows that lack what every training row had.
         lacking = (rows.missing & self.model.preprocessor.always_filled).any(axis=1)
-        thresholds = np.where(empty | lacking, np.inf, 0)
-        if self.accuracy is not None:
-            thresholds += self.model.track_record.threshold(self.accuracy)
-        results = self._labels(rows.ids, probabilities, thresholds, unfamiliar=None)
-        for row in np.flatnonzero(empty).tolist():
-            results[row]["warning"] = "no values"
-        return results, _NO_FLAGS
+
+        def thresholds(accuracy: float) -> Floats:
+            return np.where(lacking, np.inf, self.model.track_record.threshold(accuracy))
+
+        warnings = np.where(empty, "no values", "")
+        return Assessment(rows.ids, probabilities, None, warnings, empty, thresholds)
 
 
 def labeller_of(

@@ -148,7 +148,7 @@ class Model:
     def _by_shard[R](self, work: Callable[[pa.Table], R], X: Any) -> list[R]:
         # By its lazy name, so that an edit to the readers makes no fit stale.
         articles = tarazu.as_articles(X, usual=self.usual_columns)
-        return run_jobs(work, _shards(articles), "Predicting")
+        return run_jobs(work, shards_of(articles), "Predicting")
 
 
 def stored_label(label: Any) -> Any:
@@ -157,7 +157,8 @@ def stored_label(label: Any) -> Any:
     return plain if type(plain) in (str, int, float, bool) else str(label)
 
 
-def _shards(articles: pa.Table) -> list[pa.Table]:
+def shards_of(articles: pa.Table) -> list[pa.Table]:
+    """`articles` in consecutive tables, each small enough to be one job."""
     count = max(articles.nbytes // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
     cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))
     # A slice would carry the whole table's buffers to a cluster.

@@ -15,6 +15,7 @@ from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.columns import Names, as_list
 from tarazu.corpus.in_memory import as_articles, refuse_leaks
+from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
@@ -75,7 +76,9 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = _encode_labels(y, len(articles))
         refuse_leaks(X, self.classes_[codes], self.text, self.known_in_advance)
         order, labels = identify_articles(articles, codes, keep_wordless=True)
-        labels = replace(labels, classes=tuple(map(stored_label, self.classes_)))
+        scheme = y.attrs.get("scheme", {}) if isinstance(y, pd.Series) and y.name == "label" else {}
+        classes = tuple(map(stored_label, self.classes_))
+        labels = replace(labels, classes=classes, scheme=LabelScheme(**scheme))
 
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
         featurizer = Featurizer(tokenizer, cleaning=Cleaning(joined=True))

@@ -61,6 +61,12 @@ def review_blocks(review: Review) -> Iterator[Block]:
         yield from _study_blocks(name, study, review.split)
 
 
+def changes_table(changes: dict[str, Change]) -> Table:
+    """Each metric in both runs, with its verdict."""
+    header = ["metric", "base", "head", "95% interval of change", "verdict"]
+    return Table(header, [_metric_row(*item) for item in changes.items()], "<>>><")
+
+
 def _headline(review: Review) -> str:
     clear = [
         f"{count} metric{'s' * (count > 1)} {verdict}"
@@ -78,8 +84,7 @@ def _study_blocks(name: str, study: StudyReview, split: str) -> Iterator[Block]:
     yield Heading(f"{name}: {models}" if models else name)
     yield Note(study.reason or _rows_compared(study.rows, split))
     if models:
-        header = ["metric", "base", "head", "95% interval of change", "verdict"]
-        yield Table(header, [_metric_row(*item) for item in study.metrics.items()], "<>>><")
+        yield changes_table(study.metrics)
     yield from map(Note, study.notes)
     if study.corrected:
         yield Note(

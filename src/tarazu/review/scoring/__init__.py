@@ -1,0 +1,1 @@
+"""`tarazu evaluate`: a saved model, scored on a labelled file."""
