@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -96,3 +97,15 @@ def test_a_saved_record_gives_the_same_threshold(tmp_path):
     track = record(SURENESS, SURENESS > 0.6)
     storage.save(tmp_path / "track", track)
     assert storage.load(tmp_path / "track", TrackRecord).threshold(0.95) == track.threshold(0.95)
+
+
+def test_rows_that_would_be_flagged_prove_nothing():
+    # The flagged rows are all right, and would carry the others over 0.9.
+    top, unfamiliar = np.full(2000, 0.99), np.arange(2000) < 1000
+    track = record(top, unfamiliar | (np.arange(2000) % 8 > 0))
+    assert track.threshold(0.9) <= 0.99
+    flagged = replace(track, unfamiliar=unfamiliar)
+    with pytest.raises(InputError, match="labels about 50% of rows"):
+        flagged.threshold(0.9)
+    limits = flagged.thresholds(0.8, np.ones(2, int), np.array([False, True]))
+    assert limits.tolist() == [0.99, np.inf]

@@ -57,6 +57,15 @@ def test_accuracy_sends_the_least_sure_rows_to_a_person(reproduced):
     assert results[1]["suggested"] in model.classes
 
 
+@pytest.mark.parametrize("model", ["best.tarazu", "news/gaussian_nb/model.tarazu"])
+def test_the_pipelines_models_know_what_they_do_not_know(reproduced, model):
+    rows = "\n".join(json.dumps({"text": text}) for text in (FOOTBALL, "The bank raised rates."))
+    ours, english = predict(reproduced, "--model", f"data/models/{model}", input=rows)
+    assert (ours["unfamiliar"], english["unfamiliar"]) == (False, True)
+    assert english["probability"] < 0.16
+    assert tarazu.load(reproduced.path / "data/models" / model).track_record.unfamiliar.any()
+
+
 def test_csv_opens_in_excel_and_holds_no_formula(reproduced, tmp_path):
     rows = json.dumps({"id": "=1+1", "text": FOOTBALL})
     predict(reproduced, "-o", tmp_path / "out.csv", "--top", 99, "--explain", input=rows)
