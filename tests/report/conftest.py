@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tarazu.files import write_text
@@ -15,6 +16,7 @@ from tarazu.study.config.compose import compose_conf
 from tarazu.study.launch import module_of
 
 PHONE = {"width": 360, "height": 740}
+LETTERS = list("بپتجچخدرزسشفقکگلمن")
 
 
 @dataclass
@@ -33,6 +35,27 @@ class Report:
                 name, *keys = stage.split("@")
                 write_text(paths.CODE / stage, "")
                 import_module(module_of(name)).run(self.params, *keys)
+
+
+def made_up(sizes, clarity=(0.1, 0.7), seed=0):
+    """`sizes[label]` rows of made-up words. A share within `clarity` of them is the class's own."""
+    rng = np.random.default_rng(seed)
+    words = ["".join(word) for word in rng.choice(LETTERS, (8 * len(sizes) + 300, 6))]
+    rows = []
+    for code, (label, size) in enumerate(sizes.items()):
+        for _ in range(size):
+            own = rng.random(16) < rng.uniform(*clarity)
+            drawn = np.where(
+                own, 8 * code + rng.integers(8, size=16), rng.integers(len(words), size=16)
+            )
+            text = [words[at] for at in drawn]
+            rows.append({"title": " ".join(text[:3]), "body": " ".join(text[3:]), "label": label})
+    return rows
+
+
+@pytest.fixture(scope="session")
+def articles():
+    return made_up
 
 
 @pytest.fixture(scope="session")

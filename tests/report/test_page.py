@@ -20,23 +20,6 @@ from tarazu.study.stages.report_page import SETTINGS
 
 SCRIPT = "<script>document.title = 'run'</script>"
 HOSTILE = [SCRIPT, 'a | "b"', r"$\nothing{x}$", "=1+1", "{{ 1 + 1 }}", "فناوری و IT", "واژه" * 30]
-LETTERS = list("بپتجچخدرزسشفقکگلمن")
-
-
-def articles(sizes, clarity=(0.1, 0.7), seed=0):
-    """`sizes[label]` rows of made-up words. A share within `clarity` of them is the class's own."""
-    rng = np.random.default_rng(seed)
-    words = ["".join(word) for word in rng.choice(LETTERS, (8 * len(sizes) + 300, 6))]
-    rows = []
-    for code, (label, size) in enumerate(sizes.items()):
-        for _ in range(size):
-            own = rng.random(16) < rng.uniform(*clarity)
-            drawn = np.where(
-                own, 8 * code + rng.integers(8, size=16), rng.integers(len(words), size=16)
-            )
-            text = [words[at] for at in drawn]
-            rows.append({"title": " ".join(text[:3]), "body": " ".join(text[3:]), "label": label})
-    return rows
 
 
 def text_of(page, selector):
@@ -54,7 +37,7 @@ def held_out(report, name):
 
 
 @pytest.fixture(scope="module")
-def usual(report_of):
+def usual(report_of, articles):
     """Enough rows to guarantee 80%, 90% and 95%, and too few for 99.9%."""
     rows = articles({"ورزشی": 400, "سیاسی": 300, "اقتصادی": 200, "هنری": 6}, (0, 0.6))
     return report_of(
@@ -63,7 +46,7 @@ def usual(report_of):
 
 
 @pytest.fixture(scope="module")
-def untidy(report_of):
+def untidy(report_of, articles):
     """Hostile text, rows to leave out, a label typed two ways, and copies whose labels differ."""
     rows = articles(dict.fromkeys(HOSTILE, 12) | {"ورزشی": 10, "ورزشي": 2}, (0, 0.2))
     rows += articles({"": 25}, seed=1)
@@ -173,7 +156,7 @@ def test_the_page_says_what_made_it_and_names_no_folder(usual, opened, repositor
 def test_text_stays_text(untidy, opened):
     page = opened(untidy)
     assert page.title() != "run"
-    assert page.locator("script").count() == 1  # that of the list of labels
+    assert page.locator("script").count() == page.locator("#labels > script").count()
     assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
     assert set(HOSTILE) <= set(page.locator("#sections bdi").all_inner_texts())
     persian = page.locator("bdi", has_text="فناوری و IT").first
@@ -203,7 +186,7 @@ def test_merged_labels_and_duplicates_are_shown(untidy, opened):
     assert re.match("labels disagree .* and 4 more", text_of(page, "#duplicates li"))
 
 
-def test_a_hundred_classes_stay_readable(report_of, opened):
+def test_a_hundred_classes_stay_readable(report_of, articles, opened):
     rows = articles({f"بخش {code}": 10 for code in range(100)}, (0, 0.4))
     report = report_of(rows, ["own_nb"], "calibration=none")
     page = opened(report)
@@ -216,7 +199,7 @@ def test_a_hundred_classes_stay_readable(report_of, opened):
     assert (report.path / "reports/index.html").stat().st_size < 700_000
 
 
-def test_a_worse_figure_on_later_articles_leads(report_of, opened):
+def test_a_worse_figure_on_later_articles_leads(report_of, articles, opened):
     rows = articles({"ورزشی": 90, "سیاسی": 90})
     rows = [row | {"date": f"1397/{1 + n % 12}/{1 + n % 29}"} for n, row in enumerate(rows)]
     rows += [

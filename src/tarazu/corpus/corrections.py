@@ -136,7 +136,7 @@ def audit_corrections(labels: Labels, places: Sequence[str]) -> dict[str, list[d
     return {
         kind: [
             {"row": places[row], "label": labels.classes[corrected[row]]}
-            for row in np.flatnonzero(rows)
+            for row in np.flatnonzero(rows).tolist()
         ]
         for kind, rows in kinds.items()
     }

@@ -10,8 +10,10 @@ from typing import Any
 from tarazu.files import escape_cell, read_json, unescape_cell, write_csv
 
 # Excel may drop empty cells from the end of a line, so the last column is one that is never empty.
-COLUMNS = ("row", "label", "suggested", "correction", "probability", "doubt")
-COLUMNS += ("title", "excerpt", "link", "id")
+COLUMNS = (
+    *("row", "label", "suggested", "correction", "probability", "doubt"),
+    *("title", "excerpt", "link", "id"),
+)
 # About 250 kB of the page, and more than one sitting's reading.
 MAX_ARTICLES = 200
 
@@ -22,7 +24,7 @@ def write_sheet(path: Path, entries: list[dict[str, Any]]) -> None:
     write_csv(path, [COLUMNS, *rows], encoding="utf-8-sig")
 
 
-def label_editor(sheet: Path, facts: Path, examples: int) -> dict[str, Any]:
+def label_editor(sheet: Path, facts: Path) -> dict[str, Any]:
     """What `labels.html` reads as `editor`.
 
     The page's content security policy must allow `script-src '{{ editor.script_hash }}'`.
@@ -30,20 +32,15 @@ def label_editor(sheet: Path, facts: Path, examples: int) -> dict[str, Any]:
     Args:
         sheet: The file that `write_sheet` wrote.
         facts: The JSON file with the label check's classes and counts.
-        examples: How many articles to show before the rest is unfolded.
     """
     with sheet.open(encoding="utf-8-sig", newline="") as file:
         rows = [{k: unescape_cell(v) for k, v in row.items()} for row in csv.DictReader(file)]
-    pending = [row for row in rows if not row["correction"]]
-    decided = [row for row in rows if row["correction"] and row["label"]]
     script = files("tarazu.report").joinpath("templates/labels.js").read_text("utf-8")
     check = read_json(facts)
     return check | {
-        "pending": pending[:MAX_ARTICLES],
-        "pending_count": len(pending),
-        "decided": decided[:MAX_ARTICLES],
-        "decided_count": len(decided),
-        "examples": examples,
+        "pending": [row for row in rows if not row["correction"]],
+        "decided": [row for row in rows if row["correction"] and row["label"]],
+        "most": MAX_ARTICLES,
         "state": {
             "list": sha256(sheet.read_bytes()).hexdigest(),
             "cells": [[name, escape_cell(name)] for name in check["classes"]],

@@ -73,5 +73,5 @@ def find_wrong_labels(
     doubts = rank_labels(probabilities, y)
     order = np.argsort(-wrong[doubts.rows], kind="stable")
     order = order[(wrong[doubts.rows[order]] > 0.5) & (doubts.doubt[order] > 0)]
-    rows, suggested, doubt = (values[order] for values in doubts)
-    return WrongLabels(rows, suggested, wrong[rows], doubt, float(wrong.sum()))
+    rows, estimate = doubts.rows[order], float(wrong.sum())
+    return WrongLabels(rows, doubts.suggested[order], wrong[rows], doubts.doubt[order], estimate)

@@ -37,7 +37,7 @@ def run(params: Params) -> None:
         details=details,
         audit=read_json(paths.AUDIT),
         audit_rows=audit_rows,
-        editor=label_editor(paths.WRONG_LABELS, paths.LABEL_CHECK, examples),
+        editor=label_editor(paths.WRONG_LABELS, paths.LABEL_CHECK),
         mistakes=confident_mistakes(validation, articles, quoted),
         mistake_count=int((~is_right(validation.y, validation.probabilities)).sum()),
         duplicates=titled_duplicates(audit_rows["duplicates"][:quoted], articles),
