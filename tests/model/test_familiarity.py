@@ -213,7 +213,7 @@ def test_a_stream_gets_one_notice_with_the_count_of_all_its_batches(topical):
 def test_an_ordinary_batch_of_any_size_seldom_gets_a_notice(rows):
     counts = np.random.default_rng(0).binomial(rows, 0.05, 2000)
     assert np.mean([batch_notice(count, rows) is not None for count in counts]) <= 0.001
-    assert (batch_notice(round(rows * 0.4), rows) is not None) == (rows > 20)
+    assert (batch_notice(round(rows * 0.4), rows) is not None) == (rows >= 20)
 
 
 def test_the_command_says_what_python_does(persian, frame, tmp_path):

@@ -113,6 +113,19 @@ def test_a_batch_unlike_the_held_out_rows_gets_a_notice(server, sample):
     assert server.ask({"articles": []}) == (200, {"results": []})
 
 
+def test_the_health_check_judges_articles_that_came_one_at_a_time(server, sample):
+    def health_after(texts):
+        with server.connect() as connection:
+            for text in texts:
+                assert "notice" not in server.ask({"articles": [text]}, connection=connection)[1]
+        return server.ask(None, "/health", "GET")[1]
+
+    server.ask({"articles": [row["body"] for row in sample[20:120]] * 10})
+    calm = health_after([""] * 5)
+    assert (calm["recent"], calm["notice"]) == ({"articles": 1000, "unfamiliar": 0}, None)
+    assert "150 of 1,000" in health_after(["Interest rates rose"] * 150)["notice"]
+
+
 def test_a_table_model_with_options_that_a_request_can_override(tmp_path):
     rows = [{"size": 0.1, "colour": "red"}, {"id": "b", "size": None, "colour": "pink"}]
     with serving(tmp_path / "log", "--model", TABLE_MODEL, "--top", 2) as server:

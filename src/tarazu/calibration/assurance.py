@@ -4,7 +4,7 @@ Every threshold on a fixed grid gets an exact binomial test. Fixed-sequence test
 Bonferroni split shares one error budget among them, so the guarantee covers the search too.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -97,9 +97,7 @@ class TrackRecord:
         return max(threshold, float(self.familiar.top_probabilities[0]))
 
     def _take(self, rows: Ints | Mask) -> Self:
-        columns = self.top_probabilities, self.correct, self.fields, self.unfamiliar
-        top, correct, fields, unfamiliar = (c if c is None else c[rows] for c in columns)
-        return type(self)(top, correct, fields, unfamiliar)
+        return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
     def _lowest_proven(self, accuracy: float) -> float | None:
         from scipy.special import bdtr, expit, logit

@@ -41,7 +41,8 @@ def evaluate(
         raise InputError("Give --model once, or twice to compare two models.")
     if not all(0 < asked < 1 for asked in accuracy or ()):
         raise InputError("--accuracy must be above 0 and below 1, like 0.95.")
-    models, usual = list(map(open_model, paths)), []
+    models = list(map(open_model, paths))
+    usual: list[str] = []
     for trained in models:
         labeller_of(trained, text=text)  # refuses --text for a table
         usual += trained.usual_columns if isinstance(trained, Model) else trained.column_names

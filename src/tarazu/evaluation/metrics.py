@@ -86,7 +86,7 @@ def summary(y: Ints, probabilities: Floats, metrics: Metrics) -> dict[str, float
     return {name: rounded(metric(y, probabilities)) for name, metric in by_name(metrics).items()}
 
 
-def rounded(value: float) -> float | None:
+def rounded(value: float | np.floating) -> float | None:
     """`value` as reports show it: None where it is undefined, and never -0.0."""
     return None if np.isnan(value) else round(float(value), DECIMALS) + 0.0
 
@@ -94,7 +94,7 @@ def rounded(value: float) -> float | None:
 def majority_baseline(y: Ints, classes: Sequence[str]) -> dict[str, Any]:
     """The commonest `class` among the codes `y` (n,), and the `accuracy` of always guessing it."""
     counts = np.bincount(y)
-    return {"class": classes[counts.argmax()], "accuracy": rounded(counts.max() / len(y))}
+    return {"class": classes[int(counts.argmax())], "accuracy": rounded(counts.max() / len(y))}
 
 
 def confusion(y: Ints, probabilities: Floats) -> Ints:

@@ -24,6 +24,7 @@ from tarazu.text.documents import FIELDS
 
 DECIMALS = 6
 WORDS_EXPLAINED = 8
+NO_TEXT = "no text"
 _ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
 
 type Result = dict[str, Any]
@@ -179,7 +180,7 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
             code = int(probabilities[row].argmax())
             return driving_words(self.model, documents[np.array([row])], code, self.words)
 
-        ids, warnings = articles["id"].to_pylist(), np.where(wordless, "no text", foreign)
+        ids, warnings = articles["id"].to_pylist(), np.where(wordless, NO_TEXT, foreign)
         return Assessment(ids, probabilities, unfamiliar, warnings, wordless, thresholds, words)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from tarazu.arrays import Ints, with_values
+from tarazu.arrays import Ints, Mask, with_values
 from tarazu.ragged import offsets_of, ranges
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
@@ -31,7 +31,7 @@ class Openings(NamedTuple):
         words = documents.words.take(arrow_of(np.flatnonzero(is_used))).to_pylist()
         return cls(words, (np.cumsum(is_used, dtype=np.int32) - 1).take(ids), lengths)
 
-    def tally(self, kinds: Ints, n_kinds: int) -> Ints:
+    def tally(self, kinds: Ints | Mask, n_kinds: int) -> Ints:
         """(n, n_kinds) how many words of each kind an article has, from `kinds` (n_words,)."""
         cells = np.repeat(np.arange(len(self.lengths)) * n_kinds, self.lengths)
         cells += kinds.take(self.ids)

@@ -5,6 +5,7 @@ import json
 import logging
 import time
 import traceback
+from collections import deque
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -16,7 +17,8 @@ from starlette.requests import ClientDisconnect
 
 from tarazu.corpus.columns import as_list
 from tarazu.errors import InputError
-from tarazu.model.labelling import labeller_of
+from tarazu.model.familiarity import batch_notice
+from tarazu.model.labelling import NO_TEXT, labeller_of
 from tarazu.model.model import Model
 from tarazu.service.schemas import MAX_ARTICLES, Health, PredictRequest, PredictResponse, Refusal
 from tarazu.svm.model import TableModel
@@ -25,6 +27,8 @@ from tarazu.svm.model import TableModel
 THREADS = 4
 # Articles times distinct keys. Each is a cell to the reader, however few bytes spelt it.
 MAX_CELLS = 5_000_000
+# Articles that come one at a time make no batch, so the health check judges the latest together.
+RECENT_ARTICLES = 1000
 
 _REFUSALS = {
     400: "The body is not JSON in UTF-8, or is nested too deeply to parse.",
@@ -45,6 +49,7 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
     # FastAPI's two pages of docs load their scripts from a CDN.
     app = FastAPI(title="tarazu", version=version("tarazu"), docs_url=None, redoc_url=None)
     threads, schema = CapacityLimiter(THREADS), PredictRequest.model_json_schema()
+    recent: deque[bool] = deque(maxlen=RECENT_ARTICLES)  # whether each was unfamiliar
     for name, value in defaults.items():
         schema["properties"][name]["default"] = value
 
@@ -62,7 +67,10 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
         start, status = time.perf_counter(), 200
         try:
             body = await _body(request, max_bytes)
-            answer = await to_thread.run_sync(_answer, model, defaults, body, limiter=threads)
+            answer, flags = await to_thread.run_sync(
+                _answer, model, defaults, body, limiter=threads
+            )
+            recent.extend(flags)
         except HTTPException as refusal:
             status, answer = refusal.status_code, _encoded({"detail": refusal.detail})
         except Exception as error:  # uvicorn would log its message, which may quote an article
@@ -76,7 +84,14 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
     async def health() -> Health:
         """Answers once the model is ready, even while articles are being labelled."""
         classes: list[Any] = list(model.classes)
-        return Health(status="ok", model=model.name, trained_on=model.trained_on, classes=classes)
+        return Health(
+            status="ok",
+            model=model.name,
+            trained_on=model.trained_on,
+            classes=classes,
+            recent={"articles": len(recent), "unfamiliar": sum(recent)},
+            notice=batch_notice(sum(recent), len(recent)),
+        )
 
     return app
 
@@ -105,19 +120,24 @@ async def _body(request: Request, max_bytes: int) -> bytes:
     return bytes(body).removeprefix(codecs.BOM_UTF8)
 
 
-def _answer(model: Model | TableModel, defaults: Mapping[str, Any], body: bytes) -> bytes:
+def _answer(
+    model: Model | TableModel, defaults: Mapping[str, Any], body: bytes
+) -> tuple[bytes, list[bool]]:
+    """The response, and `unfamiliar` for each article that had text and could be judged."""
     request = _parsed(body)
     options = {**defaults, **request.model_dump(exclude={"articles"}, exclude_unset=True)}
+    options["text"] = as_list(options.get("text"))
     try:
-        labeller = labeller_of(model, **options | {"text": as_list(options.get("text"))})
+        labeller = labeller_of(model, **options)
         batches = list(labeller.read(request.articles, lambda _: None))
         if batches:
             labeller.check_promise(batches[0])
         answer: dict[str, Any] = {"results": []}
         answer["results"] += labeller.stream(batches, 1, lambda text: answer.update(notice=text))
-        return _encoded(answer)
     except InputError as error:
         raise HTTPException(422, str(error)) from None
+    flags = (r["unfamiliar"] for r in answer["results"] if r.get("warning") != NO_TEXT)
+    return _encoded(answer), [flag for flag in flags if flag is not None]
 
 
 def _parsed(body: bytes) -> PredictRequest:

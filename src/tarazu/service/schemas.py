@@ -67,13 +67,22 @@ class PredictResponse(TypedDict):
     notice: NotRequired[str]
 
 
+class Recent(TypedDict):
+    """How many of the latest articles were unfamiliar."""
+
+    articles: int
+    unfamiliar: int
+
+
 class Health(TypedDict):
-    """The model that is being served."""
+    """The model that is served, and a notice if recent articles are unlike its held-out rows."""
 
     status: Literal["ok"]
     model: str
     trained_on: str
     classes: list[Label]
+    recent: Recent
+    notice: str | None
 
 
 class Refusal(TypedDict):

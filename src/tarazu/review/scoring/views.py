@@ -91,7 +91,7 @@ def _details(scores: Scores, rows: int) -> Iterator[Block]:
     def measured(part: Scores) -> list[str]:
         return [number(part["accuracy"]), _range(part["interval"])]
 
-    promises = [
+    promises: list[list[str | Note]] = [
         [
             f"{p['promised']:g}",
             f"{p['rows']:,} ({p['rows'] / rows:.0%})",
