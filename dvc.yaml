@@ -144,13 +144,27 @@ stages:
         - data/interim/features/${item._input_}.safetensors
         - data/interim/news_split.safetensors
       params: [seed, calibration.method, corpus.path, corpus.text, "classifiers.${key}"]
+      outs: ["data/models/news/${key}", "data/interim/scores/${key}.safetensors"]
+      plots:
+        - reports/news/predictions/${key}.csv: {cache: false, template: confusion, x: predicted, y: label}
+  pool:
+    foreach: ${ensembles}
+    do:
+      cmd: python src/run.py pool ${key}
+      deps: ["data/interim/code/pool@${key}", data/interim/scores, data/interim/news_split.safetensors]
+      params: [seed, calibration.method, corpus.path, corpus.text, classifiers, "ensembles.${key}"]
       outs: ["data/models/news/${key}"]
       plots:
         - reports/news/predictions/${key}.csv: {cache: false, template: confusion, x: predicted, y: label}
   leaderboard:
     cmd: python src/run.py leaderboard
-    deps: [data/interim/code/leaderboard, data/models/news, reports/news/predictions]
-    params: [classifiers, features, metrics, selection]
+    deps:
+      - data/interim/code/leaderboard
+      - data/interim/news_split.safetensors
+      - data/interim/scores
+      - data/models/news
+      - reports/news/predictions
+    params: [classifiers, ensembles, features, metrics, selection]
     outs: [data/interim/winner, data/interim/choice.json]
     metrics:
       - reports/news/classifiers.json: {cache: false}
@@ -206,5 +220,5 @@ stages:
       - data/interim/table.safetensors
       - reports/news
       - reports/svm
-    params: [seed, split, corpus, preprocess, bag_of_words, features, classifiers, calibration, metrics, selection, report, table, svc, platt]
+    params: [seed, split, corpus, preprocess, bag_of_words, features, classifiers, ensembles, calibration, metrics, selection, report, table, svc, platt]
     outs: [reports/index.html]

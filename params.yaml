@@ -34,6 +34,7 @@ corpus:
   split: null
   classes: {}
   min_class_size: 1
+  corrections: data/none
   download: []
 preprocess:
   normalize: true
@@ -128,5 +129,6 @@ compute:
 seed: 0
 features: {}
 metrics: {}
-encoders: []
+encoders: {}
+ensembles: {}
 study_version: 3

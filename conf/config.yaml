@@ -10,7 +10,7 @@ defaults:
   - preprocess: default # default | original
   - bag_of_words: default # default | original
   - calibration: matrix # matrix | temperature | platt | isotonic | none
-  - sweep: default # default | original | large | neural
+  - sweep: default # default | original | large | neural | best
   - selection: default
   - report: default
   - compute: local # local | dask
@@ -27,4 +27,5 @@ metrics: {}
 
 # tarazu fills these in. `tarazu upgrade` raises the version.
 encoders: {}
+ensembles: {}
 study_version: ${study_version:3}

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,11 +16,11 @@ from sklearn.naive_bayes import MultinomialNB
 import tarazu
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.in_memory import as_articles
-from tarazu.corpus.split import split_by_time, split_rows
+from tarazu.corpus.split import split_as_given, split_by_time, split_rows, with_train_share
 from tarazu.evaluation.held_out import held_out_predictions
 from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.model.featurizer import Featurizer
-from tarazu.model.fitting import Recipe, fit_model
+from tarazu.model.fitting import HeldOut, Recipe, fit_model, reusable_rows
 from tarazu.model.forward import try_forward
 from tarazu.model.labelling import ArticleLabeller
 from tarazu.stack.classifier import Stack
@@ -147,12 +149,12 @@ def test_later_articles_show_a_drift_that_a_random_split_hides(frame, recipe, dr
         dates += 1000 * (labels.y == 0) - 1000 * (labels.y == 1)
     split = split_rows(replace(labels, dates=dates), 0, 0.2, 0.2, "auto")
     member = predictions(recipe, featurize, split)
-    forward = try_forward(recipe, featurize, split, member)
+    forward = try_forward(partial(fit_model, recipe, featurize, split), split, member)
     assert forward.facts["worse_than"] == ["validation", "test"] * drifts
     assert list(forward.facts["new_classes"]) == [labels.classes[0]] * drifts
     assert list(forward.facts["vanished_classes"]) == [labels.classes[1]] * drifts
     assert log_loss(forward.run.y, forward.run.probabilities) < 12
-    assert try_forward(recipe, featurize, labels, member) is None
+    assert try_forward(partial(fit_model, recipe, featurize, labels), labels, member) is None
 
 
 def test_a_model_file_holds_a_pattern_and_asks_for_a_function(frame, tmp_path):
@@ -172,7 +174,8 @@ def test_a_split_by_time_sees_a_drift_in_its_own_test_rows(frame):
     labels, featurize = prepared(frame, RECIPES[1])
     drifted = np.concatenate([labels.y[:320], np.roll(labels.y[320:], 1)])
     split = split_by_time(replace(labels, y=drifted, dates=np.arange(400)), 0.2, 0.2)
-    forward = try_forward(RECIPES[1], featurize, split, predictions(RECIPES[1], featurize, split))
+    fit = partial(fit_model, RECIPES[1], featurize, split)
+    forward = try_forward(fit, split, predictions(RECIPES[1], featurize, split))
     assert "validation" in forward.facts["worse_than"]
 
 
@@ -203,3 +206,44 @@ def test_columns_named_to_read_corpus_are_read_by_its_model(sample, tmp_path, gi
     model = tarazu.NewsClassifier().fit(given(frame), frame["label"])
     for articles in (rows, frame):
         np.testing.assert_array_equal(*map(model.predict_proba, (articles, [*frame["text"]])))
+
+
+class Counting(MultinomialNB):
+    """Notes how many rows each fit learns from."""
+
+    sizes: ClassVar[list[int]] = []
+
+    def fit(self, X, y):
+        self.sizes.append(len(y))
+        return super().fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("folds", "share", "fits"), [("auto", 1, 1), (1, 1, 3), ("auto", 0.3, 4)], ids=str
+)
+def test_the_final_fit_scores_only_the_rows_that_no_large_fit_has(frame, folds, share, fits):
+    labels, featurize = prepared(frame, RECIPES[1])
+    split = with_train_share(split_rows(labels, 0, 0.2, 0.2, folds), share, 0)
+    rows, everything = reusable_rows(split), np.arange(len(labels.y))
+    known = HeldOut(rows, np.random.default_rng(0).normal(size=(len(rows), 7)))
+    Counting.sizes.clear()
+    final = fit_model(Recipe("counting", Counting()), featurize, split, everything, known=known)
+    assert len(Counting.sizes) == fits
+    assert min(Counting.sizes) >= 0.6 * len(everything)
+    np.testing.assert_array_equal(final.rows, everything)
+    np.testing.assert_array_equal(final.scores[rows], known.scores)
+
+
+def test_a_score_is_not_reused_where_a_given_split_parted_its_duplicates(frame):
+    labels, featurize = prepared(frame, RECIPES[1])
+    given, groups = np.repeat([0, 1, 2], [280, 40, 80]), np.arange(400)
+    groups[399] = 0
+    split = split_as_given(replace(labels, given=given, groups=groups), 0, 0.2)
+    assert reusable_rows(split).tolist() == list(range(280, 399))
+
+    learnt = []
+    known = HeldOut(np.arange(300), np.zeros((300, 7)))
+    fit_model(
+        RECIPES[1], lambda r: learnt.append(r) or featurize(r), split, np.arange(400), (), known
+    )
+    assert learnt[1].tolist() == list(range(1, 300))

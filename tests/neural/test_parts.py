@@ -9,14 +9,15 @@ from tarazu.neural.encoder import SentenceEncoder
 from tarazu.neural.network_head import NetworkHead, SequenceInput
 from tarazu.text.tokenizer import as_articles
 
-OPTIONAL = {"torch", "gensim", "sentence_transformers", "huggingface_hub"}
+OPTIONAL = {"torch", "gensim", "sentence_transformers", "transformers", "huggingface_hub"}
 
 
 @pytest.mark.parametrize(
     ("modules", "unwanted"),
     [
         (["encoder", "network_head", "pooling", "vector_training"], OPTIONAL | {"sklearn"}),
-        (["networks", "pooled_classifier"], OPTIONAL),
+        (["openings", "transformer_head"], OPTIONAL | {"sklearn"}),
+        (["networks", "pooled_classifier", "transformer"], OPTIONAL),
     ],
 )
 def test_importing_stays_light(modules, unwanted):

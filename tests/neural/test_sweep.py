@@ -9,7 +9,7 @@ NEURAL = ("word2vec", "fasttext", "mlp", "cnn", "rnn", "cnn_rnn", "stack_encoder
 
 def test_conf_holds_the_defaults_of_each_target(repository):
     files = [*repository.glob("conf/features/*"), *repository.glob("conf/classifiers/neural/*")]
-    assert len(files) == 10
+    assert len(files) == 12
     for file in files:
         entry = OmegaConf.to_container(OmegaConf.load(file))
         for key in ("defaults", "source", "_input_", "_tfidf_"):

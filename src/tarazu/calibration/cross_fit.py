@@ -33,18 +33,18 @@ def cross_fit(
     return np.concatenate(by_fold)[folds.argsort(kind="stable").argsort()]
 
 
-def assign_folds(y: Ints, groups: Ints | None, seed: int) -> Ints:
+def assign_folds(y: Ints, groups: Ints | None, seed: int, count: int = FOLDS) -> Ints:
     """Stratified group k-fold: a fold (n,) for each row, from codes `y` and `groups` (n,).
 
     Shuffled groups are dealt out in turn, one class after another.
     """
     groups = np.arange(len(y)) if groups is None else groups
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
-    if len(first_rows) < 2:
+    if len(first_rows) < min(count, 2):
         raise InputError(
             "Calibration needs at least two held-out rows that are not duplicates of each other."
             " Add labelled rows."
         )
     shuffled = np.random.default_rng(seed).permutation(len(first_rows))
     turns = np.lexsort((shuffled, y[first_rows])).argsort()
-    return turns[group_of_row] % FOLDS
+    return turns[group_of_row] % count

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.model.model import Model
-from tarazu.ragged import offsets_of
+from tarazu.ragged import offsets_of, ranges, select
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
+from tarazu.text.tokenizer import Tokenizer
 
 # Each candidate costs one more prediction, so a very long article is judged by its opening.
 MAX_WORDS_PER_FIELD = 1000
@@ -21,28 +22,11 @@ def driving_words(
 
     All forms of a token go together, and its first form in the article names them.
     """
-    lengths = np.diff(article.offsets)
-    fields = np.repeat(np.arange(len(lengths)), lengths)
-    opening = np.arange(len(fields)) - article.offsets[fields] < MAX_WORDS_PER_FIELD
-    used, ids = np.unique(article.ids[opening], return_inverse=True)
-    words, terms = (column.take(arrow_of(used)) for column in (article.words, article.terms))
-    fields = fields[opening]
-
-    spelt = np.array(terms.to_pylist(), object)[ids]
-    distinct, first_places, tokens = np.unique(spelt, return_index=True, return_inverse=True)
+    opening, terms = _opening(article)
+    distinct, first_places = np.unique(terms, return_index=True)
     places = np.sort(first_places[distinct != ""])[:MAX_CANDIDATES]
-    # The first copy loses nothing.
-    copies, positions = np.nonzero(tokens != np.concatenate([[-1], tokens[places]])[:, None])
-    runs = np.bincount(
-        copies * len(lengths) + fields[positions], minlength=(len(places) + 1) * len(lengths)
-    )
-    variants = replace(
-        article[np.zeros(len(places) + 1, int)] if article.embeddings is not None else article,
-        words=words,
-        terms=terms,
-        ids=ids[positions].astype(np.int32),
-        offsets=offsets_of(runs),
-    )
+    removed = [None, *terms[places]]  # the first copy loses nothing
+    variants = _without_each(article, removed, model.featurizer.tokenizer)
     scores = model.scores(variants)
     probabilities = model.calibrator.predict_proba(scores)
     odds = np.log(probabilities[:, code] / np.delete(probabilities, code, axis=1).sum(axis=1))
@@ -51,4 +35,27 @@ def driving_words(
     # A calibrator may be flat here, and then the scores say which words count.
     helping = np.flatnonzero(np.where(drops == 0, score_drops, drops) > 0)
     strongest = helping[np.lexsort((-score_drops[helping], -drops[helping]))][:count]
-    return [(words[ids[places[i]]].as_py(), float(drops[i])) for i in strongest]
+    return [(opening.words[opening.ids[places[i]]].as_py(), float(drops[i])) for i in strongest]
+
+
+def _opening(article: Documents) -> tuple[Documents, np.ndarray]:
+    """One article cut short, with only the words that it uses, and the token at each place."""
+    lengths = np.minimum(np.diff(article.offsets), MAX_WORDS_PER_FIELD)
+    used, ids = np.unique(article.ids[ranges(article.offsets[:-1], lengths)], return_inverse=True)
+    words, terms = (column.take(arrow_of(used)) for column in (article.words, article.terms))
+    opening = replace(
+        article, words=words, terms=terms, ids=ids.astype(np.int32), offsets=offsets_of(lengths)
+    )
+    return opening, np.array(terms.to_pylist(), object)[ids]
+
+
+def _without_each(article: Documents, removed: list[str | None], tokenizer: Tokenizer) -> Documents:
+    """A copy of the article's opening for each token, which that copy lacks."""
+    opening, terms = _opening(replace(article, branches=()))
+    copies = opening[np.zeros(len(removed), int)]
+    kept = terms != np.array(removed, object)[:, None]
+    ids, offsets = select(copies.ids, copies.offsets, kept.ravel())
+    if hasattr(article.embeddings, "without"):  # a transformer reads the text, not the word ids
+        copies = replace(copies, embeddings=article.embeddings.without(removed, tokenizer.tokenize))
+    branches = tuple(_without_each(branch, removed, tokenizer) for branch in article.branches)
+    return replace(copies, ids=ids, offsets=offsets, branches=branches)

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Ints
 from tarazu.text.cleaning import Cleaning
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer
@@ -15,9 +15,9 @@ type Rows = Any
 
 
 class Encoder(Protocol):
-    """Gives (n, n_dimensions) embeddings of a table of articles."""
+    """Gives (n, n_dimensions) embeddings of a table of articles, or else their `Openings`."""
 
-    def encode(self, articles: pa.Table) -> Floats: ...
+    def encode(self, articles: pa.Table) -> Any: ...
 
 
 class Extractor(Protocol):

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tarazu.arrays import Floats, Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import assign_folds, cross_fit
-from tarazu.corpus.split import Labels, Rotation, rotations_of
+from tarazu.corpus.split import ENOUGH_VALIDATED, Labels, Rotation, Split
 from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
 from tarazu.model.familiarity import Familiarity, Verdicts, hedged
 from tarazu.model.featurizer import Features
@@ -20,6 +21,18 @@ from tarazu.model.training import Fit, train
 
 # Every article's features, with whatever is learnt taken from the given rows alone.
 type Featurize = Callable[[Ints], Features]
+
+# Of the training rows. A fold's fit then learns from 60% or more, as a rotation's does.
+LARGEST_FOLD = 0.4
+# With this share of them scored already, the rest are not worth another fit.
+ENOUGH_SCORED = 0.9
+
+
+class HeldOut(NamedTuple):
+    """Uncalibrated `scores` (m, K) of `rows` (m,), each from a fit that never saw its group."""
+
+    rows: Ints
+    scores: Floats
 
 
 @dataclass(frozen=True)
@@ -70,11 +83,8 @@ class Fitted:
 
     def predict_proba(self, rows: Ints) -> Floats:
         """(len(rows), K) the model's own probabilities for some of the corpus."""
-        return self.calibrated(self.scores_of(rows), rows)
-
-    def calibrated(self, scores: Floats, rows: Ints) -> Floats:
-        """`predict_proba(rows)`, where `scores_of(rows)` is at hand."""
-        return hedged(self.model.calibrator.predict_proba(scores), self.verdicts.foreign[rows])
+        probabilities = self.model.calibrator.predict_proba(self.scores_of(rows))
+        return hedged(probabilities, self.verdicts.foreign[rows])
 
 
 def fit_model(
@@ -83,12 +93,14 @@ def fit_model(
     labels: Labels,
     training: Ints,
     rotations: Sequence[Rotation] = (),
+    known: HeldOut | None = None,
 ) -> Fitted:
     """Fit `recipe` to the `training` rows, and calibrate it on the `rotations`' predictions.
 
     With no rotations, the training rows themselves are cross-validated: by the estimator where it
-    does that while fitting, as `Stack` does, and else in five folds. Fits learn from the corrected
-    labels. Calibration and the track record are judged by the original ones.
+    does that while fitting, as `Stack` does, and else in the fewest folds that leave each fit 60%
+    of them. Rows whose scores are `known` from earlier fits of this recipe need no fold. Fits learn
+    from the corrected labels. Calibration and the track record are judged by the original ones.
     """
     size = len(labels.classes)
 
@@ -105,13 +117,29 @@ def fit_model(
 
     features, fit = fit_on(training)
     if rotations or fit.held_out_scores is None:
-        rotations = rotations or _five_folds(labels, training, recipe.seed)
-        rows = np.concatenate([rotation.validation for rotation in rotations])
-        scores = np.vstack([scores_of(rotation) for rotation in rotations])[np.argsort(rows)]
-        rows = np.sort(rows)
+        known = known or HeldOut(np.empty(0, int), np.empty((0, size)))
+        rotations = rotations or _folds(labels, training, known.rows, recipe.seed)
+        rows = np.concatenate([known.rows, *(rotation.validation for rotation in rotations)])
+        scores = np.vstack([known.scores, *map(scores_of, rotations)])
+        held_out = HeldOut(np.sort(rows), scores[np.argsort(rows)])
     else:
-        rows, scores = training, fit.held_out_scores
+        held_out = HeldOut(training, fit.held_out_scores)
+    familiar = Familiarity.fit(features.documents, labels.y, labels.groups, training, recipe.seed)
+    return calibrate(recipe, features, fit, labels, training, held_out, *familiar)
 
+
+def calibrate(
+    recipe: Recipe,
+    features: Features,
+    fit: Fit,
+    labels: Labels,
+    training: Ints,
+    held_out: HeldOut,
+    familiarity: Familiarity,
+    verdicts: Verdicts,
+) -> Fitted:
+    """The model of a `fit` to the `training` rows, with what its `held_out` scores say of it."""
+    rows, scores = held_out
     y, groups = labels.y[rows], labels.groups[rows]
     # A classifier that calibrates itself has had matrix scaling, and a second only adds noise.
     is_scaled = recipe.calibration == "matrix" and getattr(recipe.estimator, "calibrated", False)
@@ -123,9 +151,6 @@ def fit_model(
         probabilities = calibrator.predict_proba(scores)
     else:
         probabilities = cross_fit(partial(fit_calibrator, method), scores, y, groups, recipe.seed)
-    familiarity, verdicts = Familiarity.fit(
-        features.documents, labels.y, labels.groups, training, recipe.seed
-    )
     probabilities = hedged(probabilities, verdicts.foreign[rows])
     model = Model(
         featurizer=features.featurizer,
@@ -147,7 +172,27 @@ def fit_model(
     return Fitted(model, fit, features, rows, scores, probabilities, verdicts)
 
 
-def _five_folds(labels: Labels, training: Ints, seed: int) -> list[Rotation]:
-    folds = np.full(len(labels.y), -1)
-    folds[training] = assign_folds(labels.y[training], labels.groups[training], seed)
-    return rotations_of(folds, folds >= 0)
+def reusable_rows(split: Split) -> Ints:
+    """The held-out rows whose scores a fit to every row may take as `known`, ascending.
+
+    Each was scored by a fit to half of the corpus or more, which saw none of its duplicates.
+    """
+    reusable = np.zeros(len(split.y), bool)
+    for training, rows in (*split.rotations, (split.training, split.rows("test"))):
+        if 2 * len(training) >= len(split.y):
+            reusable[rows] = ~np.isin(split.groups[rows], split.groups[training])
+    return np.flatnonzero(reusable)
+
+
+def _folds(labels: Labels, training: Ints, scored: Ints, seed: int) -> list[Rotation]:
+    """Rotations that between them validate each of the `training` rows that is not `scored`."""
+    if len(scored) >= min(ENOUGH_SCORED * len(training), ENOUGH_VALIDATED):
+        return []
+    rest = np.setdiff1d(training, scored)
+    groups = labels.groups[rest]
+    count = min(ceil(len(rest) / len(training) / LARGEST_FOLD), len(np.unique(groups)))
+    folds = assign_folds(labels.y[rest], groups, seed, count)
+    return [
+        Rotation(training[~np.isin(labels.groups[training], labels.groups[rows])], rows)
+        for rows in (rest[folds == fold] for fold in np.unique(folds))
+    ]

@@ -1,5 +1,6 @@
 """How a recipe fares on articles that came after those it learnt from."""
 
+from collections.abc import Callable
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from tarazu.evaluation.held_out import predictions_of
 from tarazu.evaluation.metrics import HEADLINE_METRICS, METRICS, majority_baseline
 from tarazu.evaluation.paired import intervals
 from tarazu.evaluation.predictions import Predictions
-from tarazu.model.fitting import Featurize, Recipe, fit_model
+from tarazu.model.fitting import Fitted
 
 LATER_SHARE = 0.2
 
@@ -27,9 +28,9 @@ class Forward(NamedTuple):
 
 
 def try_forward(
-    recipe: Recipe, featurize: Featurize, labels: Labels, member: Predictions
+    fit: Callable[[Ints], Fitted], labels: Labels, member: Predictions
 ) -> Forward | None:
-    """Fit on the oldest 80% of the dated rows, score the rest, and set that beside `member`'s rows.
+    """`fit` the oldest 80% of the dated rows, score the rest, and set that beside `member`'s rows.
 
     None where too few rows have dates, or too few dates differ.
     """
@@ -40,8 +41,7 @@ def try_forward(
     earlier, later = split.training, split.rows("test")
     if len(np.unique(labels.corrected[earlier])) < 2:
         return None
-    # Calibrated as the saved model is, so that this is a trial of that model's recipe.
-    fitted = fit_model(recipe, featurize, labels, earlier)
+    fitted = fit(earlier)
     probabilities, y = fitted.predict_proba(later), labels.y[later]
     run = predictions_of(labels, later, probabilities, "test")
     fields, unfamiliar = fitted.features.filled[later], fitted.verdicts.unfamiliar[later]

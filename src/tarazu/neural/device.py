@@ -1,8 +1,13 @@
-"""Where PyTorch computes, and in what precision."""
+"""Where PyTorch computes, in what precision, and on how much at once."""
 
+import numpy as np
 import torch
 
+from tarazu.arrays import Ints
+
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in the cache is faster
 
 
 def autocast(bfloat16: bool) -> torch.autocast:
@@ -15,3 +20,13 @@ def autocast(bfloat16: bool) -> torch.autocast:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(DEVICE, torch.bfloat16, enabled=bfloat16 and native)
+
+
+def unpadded_batches(lengths: Ints) -> list[Ints]:
+    """Positions in `lengths` (n,), in batches whose rows all have the same number of tokens."""
+    batches: list[Ints] = []
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        count = min(len(rows), 1 + len(rows) * length // _BATCH_TOKENS[DEVICE])
+        batches += np.array_split(rows, count)
+    return batches

@@ -1,6 +1,7 @@
 """The networks' settings, as estimators that leave a `head_`. Only `fit` imports PyTorch."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -51,21 +52,17 @@ class Network(BaseEstimator):
         """
         self.check_settings()
         require(self.extra)
-        from tarazu.neural.training import Schedule, train
+        from tarazu.neural.architectures import ARCHITECTURES
+        from tarazu.neural.training import EarlyStopping, Schedule, one_thread, train
 
         reader, architecture, arguments = self._design(rows)
         arguments |= {"dropout": self.dropout, "n_classes": int(y.max()) + 1}
-        seed = self.random_state or 0
+        seed, rate = self.random_state or 0, self.learning_rate
+        schedule = Schedule(rate, rate, self.weight_decay, self.batch_size, self.max_epochs, seed)
         held_out = early_stopping_rows(y, groups, self.held_out_share, seed)
-        schedule = Schedule(
-            self.learning_rate,
-            self.weight_decay,
-            self.batch_size,
-            self.max_epochs,
-            self.patience,
-            seed,
-        )
-        trained = train(architecture, arguments, reader, rows, y, held_out, schedule)
+        with one_thread():
+            make = partial(ARCHITECTURES[architecture], **arguments)
+            trained = train(make, reader, rows, y, schedule, EarlyStopping(held_out, self.patience))
         self.head_ = NetworkHead(reader, architecture, arguments, trained.weights)
         self.loss_curve_, self.converged_ = trained.loss_curve, trained.converged
         return self

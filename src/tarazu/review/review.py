@@ -82,7 +82,7 @@ def review_revisions(
             studies[study.name] = _compare(head, study, before, after, causes or data, gap, titled)
             continue
         if study is NEWS and classifier and not (before or after):
-            names = ", ".join(head.params.get("classifiers", ())) or "none"
+            names = ", ".join(head.settings.get("classifiers", ())) or "none"
             raise InputError(f"Neither revision ran {classifier}. {head.name} has: {names}.")
         lacking = [side.name for side, run in ((base, before), (head, after)) if not run]
         what = classifier if study is NEWS and classifier else f"the {study.name} study"

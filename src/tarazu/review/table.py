@@ -125,7 +125,7 @@ def _that_ran(revisions: Sequence[Revision]) -> tuple[list[Revision], list[str]]
     ran: dict[tuple[str, ...], Revision] = {}
     kept, warnings = [], []
     for revision in revisions:
-        files = [paths.predictions(name) for name in section(revision.params, "classifiers")]
+        files = [paths.predictions(name) for name in section(revision.settings, "classifiers")]
         if not (digests := tuple(md5(c).hexdigest() for c in map(revision.read, files) if c)):
             continue
         first = ran.setdefault(digests, revision)

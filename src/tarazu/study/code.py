@@ -22,7 +22,7 @@ import tarazu
 from tarazu import parts
 from tarazu.study import paths, stages
 from tarazu.study.launch import module_of
-from tarazu.study.params import Params, section
+from tarazu.study.params import Params, is_ensemble, section
 
 _DEFINES_RUN = re.compile(rb"(?m)^def run\(")
 # The group of settings whose `_target_`s a stage calls.
@@ -52,10 +52,11 @@ def fingerprints(params: Params) -> dict[str, str]:
     read: dict[str, Any] = dict.fromkeys(_own_stages(), own_groups)
     for stage in (module.name for module in iter_modules(stages.__path__)):
         read[stage] = params.get(_GROUP_OF_TARGETS.get(stage, ""))
-    for stage in ("config", "classify", "features", "embed"):
+    for stage in ("config", "classify", "pool", "features", "embed"):
         del read[stage]
     for name, entry in section(params, "classifiers").items():
-        read[f"classify@{name}"] = [entry, features.get(entry.get("_input_"))]
+        stage = "pool" if is_ensemble(entry) else "classify"
+        read[f"{stage}@{name}"] = [entry, features.get(entry.get("_input_"))]
     for name, entry in features.items():
         read[f"features@{name}"] = entry
         read[f"embed@{name}"] = [entry, params["preprocess"]]

@@ -16,8 +16,9 @@ type Params = dict[str, Any]
 STUDY_VERSION = 3
 VERSION_KEY = "study_version"
 DEFAULT_INPUT = "bag_of_words"
+ENSEMBLE_INPUT = "members"
 
-_NOT_SETTINGS = (VERSION_KEY, "encoders", "_stamp")  # unnumbered studies have the last
+_NOT_SETTINGS = (VERSION_KEY, "encoders", "ensembles", "_stamp")  # the last is from version 1
 _OPTIONAL_FILES = {"table": "path", "corpus": "corrections", "preprocess": "stop_words_file"}
 
 
@@ -55,6 +56,8 @@ def params_of(settings: Params) -> Params:
         if section(params, group).get(key) is None:
             section(params, group)[key] = paths.NO_FILE.as_posix()
     classifiers, features = section(params, "classifiers"), section(params, "features")
+    pooling = [name for name in classifiers if is_ensemble(section(classifiers, name))]
+    params["ensembles"] = section(params, "ensembles") | {n: classifiers.pop(n) for n in pooling}
     for name in classifiers:
         section(classifiers, name).setdefault("_input_", DEFAULT_INPUT)
     encoders = {
@@ -77,9 +80,15 @@ def settings_of(params: Params) -> Params:
     for name in (classifiers := section(settings, "classifiers")):
         if section(classifiers, name).get("_input_") == DEFAULT_INPUT:
             del classifiers[name]["_input_"]
+    classifiers |= deepcopy(section(params, "ensembles"))
     for name in (features := section(settings, "features")):
         section(features, name).pop("_embeddings_", None)
     return settings
+
+
+def is_ensemble(entry: Params) -> bool:
+    """Whether an entry of `classifiers` pools the others."""
+    return entry.get("_input_") == ENSEMBLE_INPUT
 
 
 def is_encoder(entry: Params) -> bool:

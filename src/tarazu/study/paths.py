@@ -26,10 +26,12 @@ LABELS = INTERIM / "labels.safetensors"
 INTAKE = INTERIM / "intake.json"
 NEWS_SPLIT = INTERIM / "news_split.safetensors"
 FEATURES = INTERIM / "features"
+SCORES = INTERIM / "scores"
 CHOICE = INTERIM / "choice.json"
 WINNER_FACTS = INTERIM / "winner/facts.json"
 WINNER_MEMBER = INTERIM / "winner/member.tarazu"
 WINNER_PREDICTIONS = INTERIM / "winner/predictions.csv"
+WINNER_SCORES = INTERIM / "winner/scores.safetensors"
 FORWARD = INTERIM / "forward.json"
 INSTALLED_VERSION = INTERIM / "installed.txt"
 
@@ -71,6 +73,11 @@ def embeddings(name: str) -> Path:
 def model(classifier: str) -> Path:
     """A member of the sweep, as the test rows scored it."""
     return CLASSIFIERS / classifier / "model.tarazu"
+
+
+def scores(classifier: str) -> Path:
+    """A member's scores at full precision, for ensembles and for the winner's calibration."""
+    return SCORES / f"{classifier}.safetensors"
 
 
 def fit_record(classifier: str) -> Path:

@@ -1,12 +1,12 @@
 """Tokenized articles as integer ids: what everything after the tokenizer reads."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from tarazu.arrays import Floats, Ints
+from tarazu.arrays import Ints
 from tarazu.ragged import offsets_of, ranges
 
 # The parts of an article, in reading order. A plain string is a body.
@@ -23,7 +23,9 @@ class Documents:
         ids: (n_words_in_text,) int32 positions in `words`.
         offsets: (n_articles * n_fields + 1,) int64 bounds of each run in `ids`.
         fields: The members of FIELDS that the articles have, in that order.
-        embeddings: (n_articles, n_dimensions) sentence embeddings, where an encoder made them.
+        embeddings: (n_articles, n_dimensions) sentence embeddings, where an encoder made them. For
+            a transformer, which encodes as it scores, the articles' `Openings`.
+        branches: The same articles as other members of an ensemble read them.
     """
 
     words: pa.Array
@@ -31,7 +33,8 @@ class Documents:
     ids: Ints
     offsets: Ints
     fields: tuple[str, ...] = ("body",)
-    embeddings: Floats | None = None
+    embeddings: Any = None
+    branches: tuple["Documents", ...] = ()
 
     def __len__(self) -> int:
         return (len(self.offsets) - 1) // len(self.fields)
@@ -50,6 +53,7 @@ class Documents:
             ids=self.ids[ranges(bounds[rows], bounds[rows + 1] - bounds[rows])],
             offsets=offsets_of(lengths.ravel()),
             embeddings=None if self.embeddings is None else self.embeddings[rows],
+            branches=tuple(branch[rows] for branch in self.branches),
         )
 
 

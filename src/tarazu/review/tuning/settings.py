@@ -13,7 +13,7 @@ from tarazu.study.config.compose import compose_conf, compose_config, settings_f
 from tarazu.study.config.edits import differing_keys
 from tarazu.study.config.lock import locked_stages
 from tarazu.study.config.schema import check_schema, suggest
-from tarazu.study.params import Params
+from tarazu.study.params import Params, is_ensemble
 
 _SVM_GROUPS, _NEWS_GROUPS = ("svc", "platt"), ("classifiers", "calibration")
 # These choose a classifier's code and its features, which are the same in every trial.
@@ -120,6 +120,11 @@ def _subject(space: Space, base: Params, named: str | None) -> str | None:
         raise InputError(
             f"There is no classifier {name}{suggest(name, known)}. The sweep holds"
             f" {some_of(known, 12)}."
+        )
+    if name and is_ensemble(base["classifiers"][name]):
+        raise InputError(
+            f"{name} needs no search: each run fits its weights on the validation rows. Search one"
+            " of its members, and the best trial's experiment pools that with the others."
         )
     return name
 

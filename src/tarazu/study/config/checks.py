@@ -12,7 +12,7 @@ from tarazu.study.config.data_files import refuse_files_bound_for_git, refuse_mi
 from tarazu.study.config.lock import Stages, has_run
 from tarazu.study.config.schema import check_schema, suggest
 from tarazu.study.metrics import metrics_of
-from tarazu.study.params import DEFAULT_INPUT, Params
+from tarazu.study.params import DEFAULT_INPUT, ENSEMBLE_INPUT, Params, is_ensemble
 from tarazu.study.targets import (
     BUILT_IN_INPUTS,
     RESERVED_KEYS,
@@ -37,17 +37,20 @@ def check_settings(settings: Params, locked: Stages) -> None:
     metrics, chosen = list(metrics_of(settings)), settings["selection"]["metric"]
     if chosen not in metrics:
         raise InputError(f"selection.metric is {chosen!r}, but should be one of {metrics}.")
-    inputs = dict(BUILT_IN_INPUTS)
+    inputs = BUILT_IN_INPUTS | {ENSEMBLE_INPUT: "members"}
     for name, entry in settings["features"].items():
-        if name in (*BUILT_IN_INPUTS, "fields"):
+        if name in (*BUILT_IN_INPUTS, "fields", ENSEMBLE_INPUT):
             raise InputError(f"features.{name}: the pipeline makes features of that name itself.")
-        _check_target(f"features.{name}", maker_of(entry))
-        inputs[name] = "documents" if Path(entry["source"]) == paths.CORPUS else "vectors"
+        maker = _check_target(f"features.{name}", maker_of(entry))
+        usual = "documents" if Path(entry["source"]) == paths.CORPUS else "vectors"
+        inputs[name] = getattr(maker, "gives", usual)
     for name, entry in settings["classifiers"].items():
         _check_input(f"classifiers.{name}", entry, list(inputs))
         # Building one takes a slow import. One that has run is right, unless it needs an extra.
         if not has_run(locked, name, entry) or entry["_target_"].startswith("tarazu.neural."):
             _check_classifier(f"classifiers.{name}", entry, inputs)
+    if all(map(is_ensemble, settings["classifiers"].values())):
+        raise InputError("classifiers: an ensemble pools the sweep's other classifiers. Add some.")
     with computing_on(settings["compute"].get("address")) as cluster:
         if cluster:
             cluster.connect()

@@ -27,7 +27,8 @@ def has_run(locked: Stages, name: str, entry: Params) -> bool:
 
 def remove_orphans(locked: Stages, params: Params) -> None:
     """DVC keeps the entry of a stage that has dropped out of a `foreach`."""
-    members = {"classify": "classifiers", "features": "features", "embed": "encoders"}
+    members = {"classify": "classifiers", "pool": "ensembles"}
+    members |= {"features": "features", "embed": "encoders"}
     orphans = [
         f"{family}@{name}"
         for family, _, name in (stage.partition("@") for stage in locked)

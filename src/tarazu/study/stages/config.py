@@ -37,7 +37,7 @@ def run(params: Params) -> None:
 
 
 def _expanded(params: Params) -> list[tuple[str, Any]]:
-    groups = ("table", "corpus", "preprocess", "classifiers", "features", "encoders")
+    groups = ("table", "corpus", "preprocess", "classifiers", "ensembles", "features", "encoders")
     ours = {group: section(params, group) for group in groups}
     return sorted((key, value) for key, value in leaves(ours) if key.endswith(_EXPANDED))
 

@@ -2,8 +2,9 @@
 
 import shutil
 import sys
-from collections.abc import Collection
 
+from tarazu import storage
+from tarazu.corpus.split import Split
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import Metrics, summary
 from tarazu.evaluation.predictions import Predictions
@@ -12,12 +13,12 @@ from tarazu.files import read_json, replacing, write_json
 from tarazu.study import paths
 from tarazu.study.metrics import reported_metrics
 from tarazu.study.params import Params
-from tarazu.study.targets import BUILT_IN_INPUTS
+from tarazu.study.results import known_scores, remove_leftovers
 
 
 def run(params: Params) -> None:
     names, selection = sorted(params["classifiers"]), params["selection"]
-    _remove_leftovers(names, [*BUILT_IN_INPUTS, "fields", *params["features"]])
+    remove_leftovers(params)
     saveable = [name for name in names if paths.model(name).exists()]
     if not saveable:
         raise InputError(
@@ -46,26 +47,17 @@ def _hand_over(params: Params, name: str, run: Predictions, metrics: Metrics) ->
     """Give `select` the winner alone, so that a change to a loser does not fit it again."""
     sides = {side: run.on(side) for side in ("validation", "test")}
     figures = {side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()}
-    winner = {
-        "best": {"name": name} | figures,
-        "settings": repr(params["classifiers"][name]),
-        "code": read_json(paths.fit_record(name))["code"],
+    fitted = list(read_json(paths.fit_record(name)).get("weights", [name]))  # an ensemble's members
+    recipes = {
+        key: [repr(params["classifiers"][key]), read_json(paths.fit_record(key))["code"]]
+        for key in (name, *fitted)
     }
-    write_json(paths.WINNER_FACTS, winner)
+    write_json(paths.WINNER_FACTS, {"best": {"name": name} | figures, "recipes": recipes})
+    split = storage.load(paths.NEWS_SPLIT, Split)
+    storage.save(paths.WINNER_SCORES, {key: known_scores(key, split) for key in fitted})
     for source, copy in (
         (paths.model(name), paths.WINNER_MEMBER),
         (paths.predictions(name), paths.WINNER_PREDICTIONS),
     ):
         with replacing(copy) as scratch:
             shutil.copyfile(source, scratch)
-
-
-def _remove_leftovers(names: Collection[str], features: Collection[str]) -> None:
-    """DVC hashes these folders whole, and keeps the outputs of whatever left the sweep."""
-    for folder, kept in (paths.NEWS_PREDICTIONS, names), (paths.FEATURES, features):
-        for file in folder.iterdir():
-            if file.suffix in (".csv", ".safetensors") and file.stem not in kept:
-                file.unlink()
-    for folder in paths.CLASSIFIERS.iterdir():
-        if folder.name not in names and paths.fit_record(folder.name).exists():
-            shutil.rmtree(folder)

@@ -96,6 +96,7 @@ def _figures(
         **{side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()},
         "validation_intervals": intervals(sides["validation"], shown),
         **{key: record[key] for key in ("uncalibrated", "calibration_verdict")},
+        **({"weights": record["weights"]} if "weights" in record else {}),  # an ensemble's
     }
 
 
@@ -133,5 +134,6 @@ def _write_loss_curves(records: dict[str, Any]) -> None:
         for name in sorted(records)
         for point in records[name]["loss_curve"]
         for rows in ("training", "held_out")
+        if f"{rows}_loss" in point
     ]
     write_csv(paths.LOSS_CURVES, [("classifier", "epoch", "rows", "loss"), *rows])

@@ -1,0 +1,89 @@
+"""What a fine-tuned transformer reads: the start of each article, as it was typed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import pyarrow as pa
+
+from tarazu.arrays import Ints
+from tarazu.neural.encoder_files import Checkpoint, check_naming
+from tarazu.strings import arrow_of, strings_of
+from tarazu.text.clean import plain_text
+from tarazu.text.documents import fields_of
+from tarazu.validation import check_counts
+
+# A pretrained vocabulary knows Persian words by their Persian letters.
+_PERSIAN_LETTERS = str.maketrans("يك", "یک")
+_LETTERS_PER_TOKEN = 64  # far more than any token has, so this cuts only text without spaces
+
+
+@dataclass(frozen=True)
+class TransformerSettings:
+    """Which pretrained model to fine-tune, and how much of an article it reads.
+
+    Attributes:
+        name: "default", a Hugging Face model, or a folder that holds one.
+        revision: A Hugging Face commit, tag or branch. None is the latest, but "default" is pinned.
+        prompt: Put before each article. None takes the model's own.
+        max_tokens: Of the model's own tokenizer, read from the start of an article.
+    """
+
+    extra: ClassVar[str] = "encoder"
+    gives: ClassVar[str] = "openings"
+
+    name: str = "default"
+    revision: str | None = None
+    prompt: str | None = None
+    max_tokens: int = 128
+
+    def __post_init__(self) -> None:
+        check_naming(self.name, self.revision, self.prompt)
+        check_counts(self, "max_tokens")
+
+    def build(self) -> "OpeningReader":
+        """Find or download the model, check that it is data, and record its exact version."""
+        found = Checkpoint.find(self.name, self.revision)
+        prompt = found.own_prompt() if self.prompt is None else self.prompt
+        return OpeningReader(found, prompt, self.max_tokens)
+
+
+@dataclass(frozen=True)
+class OpeningReader:
+    """Stands where a featurizer has its encoder, and leaves the encoding to the classifier."""
+
+    checkpoint: Checkpoint
+    prompt: str
+    max_tokens: int
+
+    def encode(self, articles: pa.Table) -> "Openings":
+        """Enough of each article to fill `max_tokens`: its fields in order, without markup."""
+        limit, columns = self.max_tokens, [plain_text(articles[f]) for f in fields_of(articles)]
+        joined = (" ".join(text.as_py() for text in row) for row in zip(*columns, strict=True))
+        starts = (" ".join(text.split(maxsplit=limit)[:limit]) for text in joined)
+        texts = (text[: limit * _LETTERS_PER_TOKEN].translate(_PERSIAN_LETTERS) for text in starts)
+        return Openings(self, strings_of(texts))
+
+
+@dataclass(frozen=True, eq=False)
+class Openings:
+    """One text for each article, with the model that is to read them."""
+
+    reader: OpeningReader
+    texts: pa.Array
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, texts=self.texts.take(arrow_of(rows)))
+
+    def prompted(self) -> list[str]:
+        """The texts as the tokenizer is to get them."""
+        return [self.reader.prompt + text for text in self.texts.to_pylist()]
+
+    def without(
+        self, terms: Sequence[str | None], tokenize: Callable[[list[str]], list[list[str]]]
+    ) -> Self:
+        """A copy of the first text for each of `terms`, less the words that give that term."""
+        words = self.texts[0].as_py().split()
+        pairs = list(zip(words, tokenize(words), strict=True))
+        copies = (" ".join(word for word, own in pairs if term not in own) for term in terms)
+        return replace(self, texts=strings_of(copies))
