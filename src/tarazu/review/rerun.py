@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.review.changes import differences
-from tarazu.review.git import git_names
+from tarazu.review.copies import copy_files, files_for_git
 from tarazu.review.revisions import Workspace
 from tarazu.review.status import Pipeline, local_files, path_of
 from tarazu.study import paths
@@ -86,29 +85,6 @@ def _downstream(
 
 def _touches(path: Path, others: list[Path]) -> bool:
     return any(path.is_relative_to(other) or other.is_relative_to(path) for other in others)
-
-
-def files_for_git(root: Path) -> list[Path]:
-    """What `git add --all` would leave git holding, below `root` and relative to it."""
-    return list(
-        map(Path, git_names(root, "ls-files", "--cached", "--others", "--exclude-standard"))
-    )
-
-
-def copy_files(root: Path, copy: Path, names: list[Path]) -> None:
-    """Give `copy` those files and folders of `root` that it lacks. Absolute paths need none."""
-    for name in (name for name in names if not name.is_absolute()):
-        source, target = root / name, Path(os.path.normpath(copy / name))
-        if source.is_dir():
-            shutil.copytree(source, target, dirs_exist_ok=True, copy_function=_copy_file)
-        elif source.is_file():
-            _copy_file(source, target)
-
-
-def _copy_file(source: str | Path, target: str | Path) -> None:
-    if not Path(target).exists():  # it may be read-only, as DVC leaves linked data
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, target)
 
 
 def _reproduce(copy: Path, targets: list[str], absent: list[str]) -> None:

@@ -3,21 +3,20 @@
 import logging
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from typing import Any
 
 from dvc.config import Config
 from dvc.exceptions import DvcException
-from dvc.repo import Repo
-from dvc.stage import PipelineStage
+from dvc.repo import Repo, lock_repo
+from dvc.stage import PipelineStage, Stage
 
 from tarazu.errors import InputError, some_of
 from tarazu.files import write_text
-from tarazu.review.experiments import find_experiments
-from tarazu.review.git import commit_of, git
-from tarazu.review.rerun import copy_files
+from tarazu.review.copies import copy_files
+from tarazu.review.git import commit_of, git, git_names
 from tarazu.review.revisions import Commit
 from tarazu.review.status import local_files, path_of
 from tarazu.study import paths
@@ -36,7 +35,7 @@ def adopt_settings(workspace: Path, settings: Params, composed: Params) -> None:
     with chdir(workspace):
         refuse_missing_files(settings)
         refuse_files_bound_for_git(settings, staged_too=True)
-        with _opened() as repo:
+        with Repo() as repo:
             cache = repo.cache.local_cache_dir
     with Config(str(Path(".dvc").resolve())).edit("local") as config:
         config["cache"]["dir"] = os.path.relpath(cache)  # DVC writes only ASCII there
@@ -56,38 +55,63 @@ def adopt_settings(workspace: Path, settings: Params, composed: Params) -> None:
         made = [path_of(out) for stage in stages for out in local_files(stage.outs)]
         read = {path_of(dep) for stage in stages for dep in local_files(stage.deps)}
         read |= {path_of(out) for out in local_files(list(repo.index.outs))}
-    raw = [path for path in sorted(read) if not any(_nested(path, out) for out in made)]
-    copy_files(workspace, Path.cwd(), raw)
+        raw = [path for path in sorted(read) if not any(_nested(path, out) for out in made)]
+        copy_files(workspace, Path.cwd(), raw)
+        # An edit to raw data is kept, as `dvc exp run` keeps it. The checkout would undo it.
+        repo.commit(force=True, allow_missing=True, data_only=True, relink=False)
+        repo.checkout(force=True, allow_missing=True)
 
 
 def update_inputs(stage: str) -> None:
-    """Bring every stage above `stage` up to date, from the cache where that is current."""
+    """Bring every stage above `stage` up to date."""
     with _opened() as repo:
-        graph = repo.index.graph
-        above, waiting = set(), [each for each in graph if each.addressing == stage]
-        if not waiting:
-            raise InputError(f"{paths.PIPELINE} has no stage {stage}, whose inputs trials read.")
-        while waiting:
-            waiting = [new for each in waiting for new in graph[each] if new not in above]
-            above.update(waiting)
-        targets = sorted(each.addressing for each in above if isinstance(each, PipelineStage))
-        repo.checkout(targets, force=True, allow_missing=True)
-        repo.reproduce(targets)
+        _reproduce(repo, above=stage)
 
 
-def run_experiment(workspace: Path, name: str, overrides: Sequence[str]) -> Commit:
-    """Run the whole pipeline as `dvc exp run` does, and hand the experiment to the workspace."""
-    edits.note_composed(read_params())  # nothing in the copy is a hand edit
+def run_experiment(workspace: Path, name: str, settings: Params, composed: Params) -> Commit:
+    """Run the whole pipeline with `settings`, and hand the workspace the result as an experiment.
+
+    An experiment is a commit under refs/exps. `dvc exp run` makes the same one, but spends seconds
+    on stashing and restoring a workspace, and this one is thrown away.
+    """
+    write_text(paths.PARAMS, params_text(settings))
+    edits.note_composed(composed)
+    baseline = str(commit_of(Path(), "HEAD"))
     with _opened() as repo:
-        repo.experiments.run(params=list(overrides), name=name)
-    (made,) = find_experiments(Path.cwd())
-    ref = f"refs/exps/{made.baseline[:2]}/{made.baseline[2:]}/{name}"
+        stages = repo.index.stages
+        _reproduce(repo)
+        _stage_for_git(stages)
+        repo.scm.commit(f"tarazu tune: {name}", no_verify=True)
+    ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
     clone = git(Path(), "rev-parse", "--absolute-git-dir").decode().removesuffix("\n")
     quietly = "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"
-    git(workspace, "fetch", *quietly, "--no-recurse-submodules", clone, f"+{ref}:{ref}")
-    if commit_of(workspace, ref) != made.commit:
+    git(workspace, "fetch", *quietly, "--no-recurse-submodules", clone, f"+HEAD:{ref}")
+    if (commit := commit_of(workspace, ref)) != commit_of(Path(), "HEAD"):
         raise InputError(f"git could not write {ref}. Run the same command again.")
-    return Commit(workspace, name, made.commit)
+    return Commit(workspace, name, str(commit))
+
+
+def _reproduce(repo: Repo, above: str | None = None) -> None:
+    """`dvc repro` of every stage, or of those above one. dvc.lock is slow to write: do it once."""
+
+    def run(stage: Stage, **options: Any) -> Stage | None:
+        return None if stage.addressing == above else stage.reproduce(**options)
+
+    ran = repo.reproduce(above, repro_fn=run)
+    for path in {stage.path for stage in ran}:
+        stages = [stage for stage in ran if stage.path == path]
+        stages[0].dvcfile.dump_stages(stages, update_pipeline=False)
+
+
+def _stage_for_git(stages: list[Stage]) -> None:
+    """Every edit, and of the untracked files only the stages' own: the rest may be private."""
+    items = (item for stage in stages for item in local_files(stage.deps + stage.outs))
+    places = {item.fs_path for item in items if item.is_in_repo}
+    places |= {str(paths.LOCK), *(stage.path for stage in stages)}
+    new = git_names(Path(), "ls-files", "--others", "--exclude-standard", "--", *places)
+    feed = os.fsencode("\0".join([*new, ""]))
+    git(Path(), "update-index", "--add", "-z", "--stdin", feed=feed)
+    git(Path(), "add", "--update")
 
 
 def show_running_stages() -> None:
@@ -109,7 +133,7 @@ class _OneLine(logging.Formatter):
 @contextmanager
 def _opened() -> Iterator[Any]:
     try:
-        with Repo() as repo:
+        with Repo() as repo, lock_repo(repo):  # each new lock would parse dvc.yaml again
             yield repo
     except DvcException as error:
         cause = f" ({error.__cause__})" if error.__cause__ else ""

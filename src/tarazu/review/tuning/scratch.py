@@ -20,8 +20,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tarazu.errors import InputError
+from tarazu.review.copies import copy_files, files_for_git
 from tarazu.review.git import commit_of, git
-from tarazu.review.rerun import copy_files, files_for_git
 from tarazu.study import paths
 
 FOLDER = Path(".dvc/tmp/tune")
@@ -135,5 +135,4 @@ def _environment(copy: Path, scratch: Path) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(source),
         "PYTHONIOENCODING": "utf-8:backslashreplace",
         "DVC_SITE_CACHE_DIR": str(scratch / ".dvc-site"),
-        "DVC_EXP_AUTO_PUSH": "false",
     }

@@ -67,7 +67,8 @@ def search(request: Request) -> Result:
     mark = repr([commit_of(Path(), "HEAD"), objective.identity, best.overrides]).encode()
     called = request.name or f"tune-{name or 'svc'}-{hashlib.sha256(mark).hexdigest()[:6]}"
     _tell(f"Running {_spelt(best)} as the experiment {called}.")
-    experiment = pipeline.run_experiment(workspace, called, [*space.fixed, *best.overrides])
+    chosen = compose_conf(*space.fixed, *best.overrides)
+    experiment = pipeline.run_experiment(workspace, called, chosen, composed)
     run = read_run(experiment, study, "validation", name)
     if not run:
         raise InputError(f"{called} has no predictions in git: see {paths.PIPELINE}.")
