@@ -58,7 +58,7 @@ stages:
       - data/interim/svc_reference.safetensors
       - data/models/svm.tarazu
       - reports/svm/predictions.csv
-    params: [platt.solver, report.print]
+    params: [platt.solver, metrics, report.print]
     outs: [reports/print/svm]
     metrics:
       - reports/svm/metrics.json: {cache: false}

@@ -44,6 +44,7 @@ def test_a_stage_a_step_a_classifier_and_a_metric_need_no_edit_to_tarazu(study, 
     assert low < centroid["validation"]["top2"] == round(float(top2), 4) < high
     assert (centroid["saveable"], int(rows) > 70, label) == (True, True, "['ورزشی']")
     assert details["own_cleaning"] == ["mystudy.cleaning.drop_short_lines"]
+    assert study.json("reports/svm/metrics.json")["test"]["top2"] == 1  # of two classes
     assert "top2" in (study.path / "reports/index.html").read_text()
     assert 0 < study.json("reports/lengths.json")["short_share"] <= 1
     assert len((study.path / "labelled.csv").read_text().splitlines()) == 401

@@ -27,7 +27,7 @@ from tarazu.study.params import Params, is_ensemble, section
 _DEFINES_RUN = re.compile(rb"(?m)^def run\(")
 # The group of settings whose `_target_`s a stage calls.
 _GROUP_OF_TARGETS = {"preprocess": "preprocess"} | dict.fromkeys(
-    ("leaderboard", "select", "report_news"), "metrics"
+    ("leaderboard", "select", "report_news", "report_svm"), "metrics"
 )
 _LIBRARY_FOLDERS = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
 _TELLING = {ast.Import, ast.ImportFrom, ast.Call, ast.Constant}
@@ -69,10 +69,7 @@ def fingerprints(params: Params) -> dict[str, str]:
 
 def targets_in(value: Any) -> list[str]:
     """Every `_target_` in some settings, however deep."""
-    if isinstance(value, dict):
-        own = [value["_target_"]] if isinstance(value.get("_target_"), str) else []
-        return own + targets_in(list(value.values()))
-    return [name for item in value for name in targets_in(item)] if isinstance(value, list) else []
+    return [text for key, text in _strings_in(value) if key == "_target_"]
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ class Code:
         It also covers the files in conf/ and src/ that `settings` name.
         """
         digests = self.digests(modules, targets_in(settings))
-        for name in _strings_in(settings):
+        for _, name in _strings_in(settings):
             if name.startswith(("conf/", "src/")) and Path(name).is_file():
                 digests[name] = _file_digest(Path(name))
         return _sha256(repr(sorted(digests.items())).encode())
@@ -213,11 +210,11 @@ def _file_digest(file: Path) -> str:
     return _sha256(file.read_bytes().replace(b"\r\n", b"\n"))
 
 
-def _strings_in(value: Any) -> list[str]:
+def _strings_in(value: Any) -> Iterator[tuple[Any, str]]:
+    """Each string below `value`, however deep, with its key or its place in a list."""
     if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return [text for item in items for text in _strings_in(item)]
-    return [value] if isinstance(value, str) else []
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from [(key, item)] if isinstance(item, str) else _strings_in(item)
 
 
 def _own_stages() -> Iterator[str]:

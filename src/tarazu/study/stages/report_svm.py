@@ -1,10 +1,12 @@
 """Write the svm study's metrics, plot data and figures."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from tarazu import storage
+from tarazu.errors import InputError
 from tarazu.evaluation import curves
 from tarazu.evaluation.metrics import BINARY_METRICS, rounded, summary
 from tarazu.evaluation.predictions import Predictions
@@ -12,6 +14,7 @@ from tarazu.files import write_columns, write_json
 from tarazu.report import svm_figures
 from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
+from tarazu.study.metrics import own_metrics
 from tarazu.study.params import Params
 from tarazu.svm.model import TableModel
 from tarazu.svm.probabilities import pair_outcomes
@@ -30,8 +33,8 @@ def run(params: Params) -> None:
         **({"searched": model.searched} if model.searched else {}),
         "decision_max_abs_error": round(float(error), 10),
         "platt": {"w": rounded(platt.w), "b": rounded(platt.b)},
-        "validation": summary(validation.y, validation.probabilities, BINARY_METRICS),
-        "test": summary(test.y, test.probabilities, BINARY_METRICS),
+        "validation": _figures(validation, params),
+        "test": _figures(test, params),
     }
     write_json(paths.SVM_METRICS, metrics)
 
@@ -52,3 +55,15 @@ def run(params: Params) -> None:
         draw_reliability(axes, reliability, "test", binary)
     with figure("roc") as axes:
         svm_figures.draw_roc(axes, roc, metrics["test"]["auc"], binary)
+
+
+def _figures(run: Predictions, params: Params) -> dict[str, float | None]:
+    """Our metrics, then the user's. One of those may suit only the news study's classes."""
+    figures = summary(run.y, run.probabilities, BINARY_METRICS)
+    for name, metric in own_metrics(params).items():
+        try:
+            figures[name] = rounded(metric(run.y, run.probabilities))
+        except InputError as error:
+            figures[name] = None
+            print(f"The svm study has no {name}: {error}", file=sys.stderr)
+    return figures
