@@ -6,7 +6,10 @@ from importlib import import_module
 from corpora import MissingCorpus
 from timing import measure
 
-TOPICS = ("svm", "text", "library", "commands", "serve", "review", "tune", "pipeline", "encoder")
+TOPICS = (
+    *("svm", "text", "library", "commands", "serve", "review"),
+    *("rotations", "tune", "pipeline", "encoder"),
+)
 
 
 def main(topics: list[str]) -> None:

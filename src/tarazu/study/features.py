@@ -1,7 +1,11 @@
 """The features that are learnt from a fit's training rows: vocabularies and word vectors."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
+from scipy.sparse import vstack
 
 from tarazu import storage
 from tarazu.arrays import Ints
@@ -26,11 +30,18 @@ def learnt_features(params: Params, name: str) -> Featurize:
         return cached_features(name)
     by_field = name in ("bag_of_words", "words")  # these weigh each field
     tokens = storage.load(paths.features("fields" if by_field else "tokens"), Features)
+    if name in COUNTS:
+        return partial(counted, tokens, _count_settings(params["bag_of_words"], name))
+    return lambda rows: tokens.extracted(_word_vectors(params, name, tokens.rows[rows]))
 
-    def featurize(rows: Ints) -> Features:
-        return tokens.extracted(_fit_extractor(params, name, tokens.rows[rows]))
 
-    return featurize
+def counted(tokens: Features, settings: Params, rows: Ints) -> Features:
+    """Every article's counts of the n-grams that `fit_ngrams` finds in the distinct `rows`."""
+    with naming("bag_of_words"):
+        counter, counts = fit_ngrams(tokens.rows[rows], **settings)
+    others = np.setdiff1d(np.arange(len(tokens.rows)), rows)
+    counts = vstack([counts, counter.transform(tokens.rows[others])], format="csr")
+    return tokens.extracted(counter, counts[np.argsort(np.concatenate([rows, others]))])
 
 
 def save_for_every_fit(params: Params, name: str, split: Split) -> None:
@@ -45,19 +56,18 @@ def save_for_every_fit(params: Params, name: str, split: Split) -> None:
     storage.save(paths.features(name), (unfitted, parts))
 
 
-def _fit_extractor(params: Params, name: str, training: Documents) -> Extractor:
-    if name not in COUNTS:
-        entry = params["features"][name]
-        maker, source = build(f"features.{name}", maker_of(entry)), Path(entry["source"])
-        if source == paths.features("tokens"):
-            return maker.train(training, params["seed"])
-        return maker.read(source, training)
-    bag = params["bag_of_words"]
-    settings = {
+def _word_vectors(params: Params, name: str, training: Documents) -> Extractor:
+    entry = params["features"][name]
+    maker, source = build(f"features.{name}", maker_of(entry)), Path(entry["source"])
+    if source == paths.features("tokens"):
+        return maker.train(training, params["seed"])
+    return maker.read(source, training)
+
+
+def _count_settings(bag: Params, name: str) -> Params:
+    return {
         "bag_of_words": bag | {"ngram_range": tuple(bag["ngram_range"])},
         "words": bag | {"ngram_range": (1, 1), "min_df": 1, "count_unknown": True},
         # As stock TF-IDF counts: rare words stay themselves, and unseen ones are ignored.
         "plain_words": {"ngram_range": (1, 1), "min_df": 1, "min_count": 1, "field_weights": {}},
-    }
-    with naming("bag_of_words"):
-        return fit_ngrams(training, **settings[name])[0]
+    }[name]
