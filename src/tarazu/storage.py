@@ -5,17 +5,17 @@ import hashlib
 import json
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors
-import safetensors.numpy
 
 from tarazu.errors import InputError
 from tarazu.files import replacing
 from tarazu.parts import CLASSES, FORMAT_VERSION, RENAMED_FIELDS
 
 _KINDS = {f"tarazu.{name}": kind for kind, name in CLASSES.items()}
+_NUMBER_KINDS = {"f": "F", "i": "I", "u": "U"}
 
 type Tensors = dict[str, np.ndarray]
 
@@ -39,10 +39,8 @@ def save(path: Path, part: Any) -> None:
     tensors: Tensors = {}
     tree = _pack(part, tensors)
     header = {"version": FORMAT_VERSION, "sha256": _digest(tree, tensors), "tree": tree}
-    # One metadata key, because safetensors writes several in an order that varies by run.
-    metadata = {"tarazu": json.dumps(header, ensure_ascii=False)}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(tensors, metadata))
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        _write_safetensors(file, tensors, {"tarazu": json.dumps(header, ensure_ascii=False)})
 
 
 def load[P](path: Path, expected: type[P]) -> P:
@@ -50,7 +48,7 @@ def load[P](path: Path, expected: type[P]) -> P:
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     try:
-        with safetensors.safe_open(path, "numpy") as file:
+        with safetensors.safe_open(path, "numpy", backend="pread") as file:
             header = json.loads(file.metadata()["tarazu"])
             if header["version"] > FORMAT_VERSION:
                 raise InputError(
@@ -70,6 +68,22 @@ def load[P](path: Path, expected: type[P]) -> P:
     if not isinstance(part, expected):
         raise InputError(f"{path}: a tarazu file, but not a {kind_of(expected)}.")
     return part
+
+
+def _write_safetensors(file: BinaryIO, tensors: Tensors, metadata: dict[str, str]) -> None:
+    """The library's `save` holds every array twice more, and `save_file` drops permissions."""
+    names = sorted(tensors, key=lambda name: -tensors[name].itemsize)  # so that each is aligned
+    index: dict[str, Any] = {"__metadata__": metadata}
+    end = 0
+    for name in names:
+        array, kind = tensors[name], tensors[name].dtype.kind
+        dtype = "BOOL" if kind == "b" else f"{_NUMBER_KINDS[kind]}{8 * array.itemsize}"
+        span = end, (end := end + array.nbytes)
+        index[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": span}
+    text = json.dumps(index, ensure_ascii=False, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    file.writelines(tensors[name].reshape(-1).data for name in names)
 
 
 def _digest(tree: Any, tensors: Tensors) -> str:
@@ -92,7 +106,7 @@ def _pack(value: Any, tensors: Tensors) -> Any:
         return value
     if isinstance(value, np.ndarray):
         name = str(len(tensors))
-        tensors[name] = np.asarray(value, order="C")
+        tensors[name] = np.asarray(value, value.dtype.newbyteorder("<"), order="C")
         return ["array", name]
     if isinstance(value, list | tuple):
         return ["list" if isinstance(value, list) else "tuple", [pack(item) for item in value]]

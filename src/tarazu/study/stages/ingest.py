@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tarazu import storage
 from tarazu.corpus.account import account_of, account_of_corrections
@@ -15,7 +14,8 @@ from tarazu.corpus.corrections import audit_corrections, read_corrections
 from tarazu.corpus.identity import spell_ids
 from tarazu.corpus.read import read_articles
 from tarazu.corpus.split import NO_DATE, SIDES, Labels
-from tarazu.files import replacing, write_json
+from tarazu.corpus.stored import write_articles
+from tarazu.files import write_json
 from tarazu.strings import arrow_of, strings_of
 from tarazu.study import paths
 from tarazu.study.params import Params
@@ -30,27 +30,25 @@ def run(params: Params) -> None:
     corpus = read_articles(**source)
     names = np.array(corpus.rows["label"].to_pylist(), object)
     order, labels = identify_articles(corpus.rows, names, params["split"]["duplicate_similarity"])
-    rows, references = (table.take(arrow_of(order)) for table in (corpus.rows, corpus.references))
-
-    articles = rows.select(["row", *fields_of(rows)])
-    articles = articles.add_column(0, "id", strings_of(spell_ids(labels.ids)))
-    articles = articles.append_column("link", references["link"])
-    with replacing(paths.CORPUS) as scratch:
-        pq.write_table(articles, scratch, use_dictionary=False, write_statistics=False)
+    fields, ids = fields_of(corpus.rows), np.zeros(len(names), np.uint64)
+    ids[order] = labels.ids
+    articles = corpus.rows.select(["row", *fields]).add_column(0, "id", strings_of(spell_ids(ids)))
+    write_articles(paths.CORPUS, articles.append_column("link", corpus.references["link"]), order)
+    rows = corpus.rows.drop_columns(list(fields)).take(arrow_of(order))
 
     wordless = corpus.rows["row"].take(arrow_of(np.setdiff1d(np.arange(len(names)), order)))
     skipped = corpus.skipped + [{"row": row, "reason": "no words"} for row in wordless.to_pylist()]
-    print(account_of(len(articles), corpus.columns, skipped), file=sys.stderr)
+    print(account_of(len(rows), corpus.columns, skipped), file=sys.stderr)
     public: dict[str, Any] = {
         "corpus": paths.corpus_name(source["path"]),
-        "rows": len(articles),
+        "rows": len(rows),
         "columns": corpus.columns,
         "fill": corpus.fill,
         "merged_labels": corpus.merged_labels,
     }
     private = {"agencies": corpus.agencies, "skipped": skipped, "places": rows["row"].to_pylist()}
     if corrections:
-        own_ids = references["id"].to_pylist()
+        own_ids = corpus.references["id"].take(arrow_of(order)).to_pylist()
         found = read_corrections(corrections, labels, own_ids, source.get("classes"))
         labels = replace(labels, corrections=found.chosen)
         lists = audit_corrections(labels, private["places"])
