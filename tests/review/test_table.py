@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import re
+import shutil
 from statistics import mean, stdev
 
 import pytest
@@ -86,6 +88,18 @@ def test_names_stay_text_in_every_format(empty):
     rows = list(csv.DictReader(io.StringIO(empty.tarazu("table", *options).stdout)))
     assert [row["metric"] for row in rows] == ["ece"] * 3 + ["brier"] * 3
     assert rows[0]["corpus"].startswith("'=a_b")
+
+
+@pytest.mark.skipif(not shutil.which("xelatex"), reason="needs XeLaTeX, booktabs and DejaVu Sans")
+def test_latex_compiles_with_every_letter_of_a_persian_name(empty, tmp_path):
+    run(empty, None, corpus="""خبرگزاری‌ها_ورزشی ۱۴۰۲ [a_b&{c}%|\\#$~^'"].csv""")
+    table = empty.tarazu("table", "--format", "latex").stdout
+    preamble = "".join(re.findall(r"(?m)^% (\\.*)", table))
+    start = rf"\documentclass{{article}}\usepackage{{booktabs}}{preamble}\begin{{document}}"
+    (tmp_path / "paper.tex").write_text(start + table + r"\end{document}")
+    empty.run("xelatex", "-halt-on-error", f"-output-directory={tmp_path}", tmp_path / "paper.tex")
+    assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
+    assert r"\foreignlanguage{persian}{خبرگزاری‌ها\_ورزشی ۱۴۰۲}" in table
 
 
 def test_a_users_metric_has_a_table(reports):

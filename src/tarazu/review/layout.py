@@ -22,7 +22,16 @@ _LATEX = str.maketrans(
     | {"[": "{[}", "*": "{*}", "`": r"\textasciigrave{}", "-": "-{}", "±": r"$\pm$"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"'": r"\textquotesingle{}", '"': r"\texttt{\char34}"}  # or each would be a closing quote
 )
+_PERSIAN_LETTER = "[\u0600-\u06ff\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc]"
+_PERSIAN_PHRASE = re.compile(f"{_PERSIAN_LETTER}(?:[ _\u200c\u200d-]*{_PERSIAN_LETTER})*")
+# Unmarked, Persian stops pdfLaTeX, and XeLaTeX leaves it out with no error.
+_PERSIAN_PREAMBLE = [
+    "% Persian needs XeLaTeX, and these lines in the preamble, with any font that has its letters:",
+    r"% \usepackage[english,bidi=default]{babel} \babelprovide[import]{persian}",
+    r"% \babelfont[persian]{rm}{DejaVu Sans}",
+]
 _LONGEST_VALUE = 60
 
 
@@ -94,10 +103,10 @@ def as_latex(blocks: Sequence[Block]) -> str:
     """Tables for the booktabs package. Headings and notes become comments."""
 
     def line(cells: Sequence[str | Note]) -> str:
-        texts = ((note.text.translate(_LATEX), note.tone) for note in map(_note, cells))
+        texts = ((_as_latex_text(note.text), note.tone) for note in map(_note, cells))
         return " & ".join(rf"\textbf{{{text}}}" if tone else text for text, tone in texts) + r" \\"
 
-    lines = []
+    lines: list[str] = []
     for block in blocks:
         if isinstance(block, Table):
             columns = block.alignment.replace("<", "l").replace(">", "r")
@@ -106,7 +115,13 @@ def as_latex(blocks: Sequence[Block]) -> str:
         else:
             # TeX reads ^^M as the end of a line, even in a comment.
             lines.append(f"% {_note(block.text).text.replace('^^', '^ ^')}")
-    return "\n".join(lines) + "\n"
+    has_persian = any(r"\foreignlanguage{" in line for line in lines)
+    return "\n".join(_PERSIAN_PREAMBLE * has_persian + lines) + "\n"
+
+
+def _as_latex_text(text: str) -> str:
+    marked = _PERSIAN_PHRASE.sub("\0\\g<0>\1", text).translate(_LATEX)  # `_note` leaves no controls
+    return marked.replace("\0", r"\foreignlanguage{persian}{").replace("\1", "}")
 
 
 def print_blocks(blocks: Sequence[Block]) -> None:
