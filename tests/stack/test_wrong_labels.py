@@ -1,20 +1,18 @@
 import tarfile
 
 import numpy as np
+import pytest
 
 from tarazu import NewsClassifier
-from tarazu.stack.wrong_labels import rank_labels
+from tarazu.stack.wrong_labels import find_wrong_labels, rank_labels
 
 
-def flips_found(texts, truth):
-    """Flip 5% of the labels. Return the share of flips ranked on top, and rightly corrected."""
+def flipped(texts, truth):
+    """Labels of which 5% are flipped, a model's probabilities from those, and the truth."""
     rng, classes = np.random.default_rng(0), truth.max() + 1
-    flipped = rng.choice(len(truth), len(truth) // 20, replace=False)
-    y = truth.copy()
-    y[flipped] = (y[flipped] + rng.integers(1, classes, len(flipped))) % classes
-    doubts = rank_labels(NewsClassifier().fit(texts, y).held_out_probabilities_, y)
-    top = doubts.rows[: len(flipped)]
-    return np.isin(flipped, top).mean(), (doubts.suggested[: len(top)] == truth[top]).mean()
+    rows, y = rng.choice(len(truth), len(truth) // 20, replace=False), truth.copy()
+    y[rows] = (y[rows] + rng.integers(1, classes, len(rows))) % classes
+    return y, NewsClassifier().fit(texts, y).held_out_probabilities_, truth
 
 
 def test_a_confident_rival_outranks_a_vague_row_and_ties_keep_their_order():
@@ -32,12 +30,55 @@ def test_flips_are_found_in_a_small_corpus():
     words = np.array(["".join(word) for word in rng.choice(list("بپتجدرزسشفکگلمن"), (200, 5))])
     own = 10 * truth[:, None] + rng.integers(10, size=(400, 6))
     texts = [" ".join(row) for row in words[np.hstack([own, rng.integers(200, size=(400, 9))])]]
-    assert flips_found(texts, truth) == (1, 1)
+    y, probabilities, _ = flipped(texts, truth)
+    found = find_wrong_labels(probabilities, y)
+    assert sorted(found.rows) == np.flatnonzero(y != truth).tolist()
+    assert (found.suggested == truth[found.rows]).all()
+
+
+def noisy(transitions, clarity, n=3000):
+    """Calibrated probabilities of noisy labels, those labels, and the true classes."""
+    rng, classes = np.random.default_rng(0), len(transitions)
+    truth = np.arange(n) % classes
+    clean = np.exp(clarity * (clarity * np.eye(classes)[truth] + rng.normal(size=(n, classes))))
+    y = (rng.random((n, 1)) > transitions.cumsum(axis=1)[truth]).sum(axis=1)
+    return clean / clean.sum(axis=1, keepdims=True) @ transitions, y, truth
+
+
+@pytest.mark.parametrize(
+    "slips", [(1 - np.eye(5)) / 4, np.roll(np.eye(5), 1, axis=1)], ids=["any class", "the next"]
+)
+def test_the_list_is_of_slips_however_they_go(slips):
+    probabilities, y, truth = noisy(0.95 * np.eye(5) + 0.05 * slips, clarity=4.5)
+    found, flips = find_wrong_labels(probabilities, y), np.flatnonzero(y != truth)
+    assert len(np.intersect1d(found.rows, flips)) >= 0.9 * max(len(found.rows), len(flips))
+    assert found.estimate == pytest.approx(len(flips), rel=0.1)
+    checked = np.isin(np.arange(len(y)), found.rows[:20])
+    assert find_wrong_labels(probabilities, y, checked=checked).rows.tolist() == [*found.rows[20:]]
+
+
+def test_a_models_own_mistakes_are_not_wrong_labels():
+    probabilities, y, _ = noisy(np.eye(5), clarity=1.7)
+    mistakes = np.sum(probabilities.argmax(axis=1) != y)
+    assert mistakes > 0.25 * len(y)
+    assert find_wrong_labels(probabilities, y).estimate < 0.15 * mistakes
+    found = find_wrong_labels(*noisy(np.eye(5), clarity=0.3)[:2])
+    assert (found.estimate, len(found.rows)) == (None, 0)
+
+
+def test_a_class_too_small_to_learn_is_not_doubted():
+    probabilities, y, _ = noisy(np.full((5, 5), 0.01) + 0.95 * np.eye(5), clarity=4.5)
+    probabilities, y[:18] = np.pad(probabilities, [(0, 0), (0, 1)]), 5
+    twice = np.arange(len(y)) // 2
+    assert find_wrong_labels(probabilities, y, twice).rows.min() >= 18
 
 
 def test_flips_are_found_in_isna(corpora):
     with tarfile.open(corpora / "isna.tar.gz") as archive:
         files = {m.name: archive.extractfile(m).read().decode() for m in archive if m.isfile()}
-    truth = np.unique([name.split("/")[1] for name in files], return_inverse=True)[1]
-    found, corrected = flips_found(list(files.values()), truth)
-    assert found >= 0.95 and corrected >= 0.93
+    y, probabilities, truth = flipped(
+        list(files.values()), np.unique([n.split("/")[1] for n in files], return_inverse=True)[1]
+    )
+    found = find_wrong_labels(probabilities, y)
+    mended = np.sum(found.suggested == truth[found.rows])
+    assert mended >= 0.9 * max(len(found.rows), np.sum(y != truth))

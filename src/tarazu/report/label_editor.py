@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tarazu.files import escape_cell, read_json, unescape_cell, write_csv
+from tarazu.stack.label_noise import SMALLEST_CLASS
 
 # Excel may drop empty cells from the end of a line, so the last column is one that is never empty.
 COLUMNS = (
@@ -40,6 +41,7 @@ def label_editor(sheet: Path, facts: Path) -> dict[str, Any]:
     return check | {
         "pending": [row for row in rows if not row["correction"]],
         "decided": [row for row in rows if row["correction"] and row["label"]],
+        "smallest_class": SMALLEST_CLASS,
         "most": MAX_ARTICLES,
         "state": {
             "list": sha256(sheet.read_bytes()).hexdigest(),

@@ -28,7 +28,6 @@ def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {
         "percent": lambda value: f"{value:.1%}",

@@ -46,14 +46,15 @@ class WrongLabels(NamedTuple):
         suggested: (m,) the likeliest class other than the row's label.
         probability: (m,) the posterior probability that the label is wrong.
         doubt: (m,) as in `Doubts`.
-        estimate: The expected number of wrong labels, listed or not.
+        estimate: The expected number of wrong labels, listed or not. None where the model is
+            sure of too few rows to tell, and then none is listed.
     """
 
     rows: Ints
     suggested: Ints
     probability: Floats
     doubt: Floats
-    estimate: float
+    estimate: float | None
 
 
 def find_wrong_labels(
@@ -67,11 +68,12 @@ def find_wrong_labels(
         groups: (n,) a number that duplicates share, so that each story is evidence once.
         checked: (n,) the rows whose label is settled. They are neither listed nor counted.
     """
-    wrong = noise_posterior(probabilities, y, np.arange(len(y)) if groups is None else groups)
+    posterior = noise_posterior(probabilities, y, np.arange(len(y)) if groups is None else groups)
+    wrong = np.zeros(len(y)) if posterior is None else posterior
     if checked is not None:
         wrong[checked] = 0
     doubts = rank_labels(probabilities, y)
     order = np.argsort(-wrong[doubts.rows], kind="stable")
     order = order[(wrong[doubts.rows[order]] > 0.5) & (doubts.doubt[order] > 0)]
-    rows, estimate = doubts.rows[order], float(wrong.sum())
+    rows, estimate = doubts.rows[order], None if posterior is None else float(wrong.sum())
     return WrongLabels(rows, doubts.suggested[order], wrong[rows], doubts.doubt[order], estimate)

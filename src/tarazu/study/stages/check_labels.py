@@ -51,7 +51,8 @@ def run(params: Params) -> None:
     for line in read_json(paths.AUDIT_ROWS).get("corrections", {}).get("unknown", []):
         entries.append({"id": id_cell(line["id"]), "correction": line["label"]})
     write_sheet(paths.WRONG_LABELS, entries)
-    counts = {"unchecked": int(np.sum(~checked)), "estimated": round(found.estimate)}
+    estimated = None if found.estimate is None else round(found.estimate)
+    counts = {"unchecked": int(np.sum(~checked)), "estimated": estimated}
     write_json(paths.LABEL_CHECK, counts | {"listed": listed, "classes": split.classes})
 
 
