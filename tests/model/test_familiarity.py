@@ -209,6 +209,19 @@ def test_a_stream_gets_one_notice_with_the_count_of_all_its_batches(topical):
     assert f"{topical.unfamiliar(ordinary * 2 + odd * 3).sum()} of 500" in notice
 
 
+def test_another_agencys_feed_gets_a_notice_though_few_rows_are_flagged(topical):
+    def told(texts):
+        labeller, notices = ArticleLabeller(topical), []
+        list(labeller.stream(labeller.read(texts, print), 1, notices.append))
+        return notices
+
+    [notice] = told([f"farsnews {text}" for text in write(700, 1)[0]])
+    assert '100% have the word "farsnews", against at most 0%' in notice
+    assert "are unfamiliar" not in notice
+    # One desk's articles share their topic's words, and a new year is in every dateline.
+    assert not told([f"1404 {text}" for text in write(100, 1, topics=[1])[0]])
+
+
 @pytest.mark.parametrize("rows", [1, 2, 5, 20, 100, 10_000, 1_000_000])
 def test_an_ordinary_batch_of_any_size_seldom_gets_a_notice(rows):
     counts = np.random.default_rng(0).binomial(rows, 0.05, 2000)

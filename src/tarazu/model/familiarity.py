@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from tarazu.arrays import Floats, Ints, Mask, with_values
 from tarazu.calibration.cross_fit import FOLDS, assign_folds
 from tarazu.calibration.solvers import conjugate_gradients
+from tarazu.corpus.records import listing
 from tarazu.model.language import LANGUAGES, languages_of
 from tarazu.model.openings import MAX_WORDS, Openings, unit_tfidf
 from tarazu.strings import strings_of
@@ -29,6 +30,9 @@ LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, MAX_WORDS)
 CONFIDENCE, FLAGGED_SHARE = 0.9, 0.035
 # A batch is unlike the held-out rows if it shows, at this level, that over this share is flagged.
 BATCH_LEVEL, BATCH_SHARE = 0.001, 0.1
+# Or if half of it has a word that is rare in every class, as another agency's name is. The word is
+# the best of thousands, so its level is stricter. So many articles are needed, and so many read.
+_TELLTALE_LEVEL, _TELLTALE_FEWEST, _TELLTALE_MOST = 1e-6, 20, 300
 
 _MAX_ROWS, _MAX_COLUMNS, _BLOCK_ROWS = 4000, 32, 10_000
 _PENALTY, _STEPS = 1.0, 10
@@ -54,6 +58,7 @@ class Familiarity:
     Attributes:
         words: (n_words,) those of the training rows' openings.
         frequencies: (n_words + 1,) how many of those rows have each. The last is any other word.
+        class_shares: (n_words + 1,) each one's largest share of the rows of any class.
         ridge: (n_words + 1, n_columns) the mean of the folds' weights.
         scores: (len(LENGTHS), m) out-of-fold top scores of the rows at each length, ascending.
         least_rank: An article with fewer of those scores at or below its own is unfamiliar.
@@ -63,6 +68,7 @@ class Familiarity:
 
     words: pa.Array
     frequencies: Ints
+    class_shares: Floats
     ridge: Floats
     scores: Floats
     least_rank: int
@@ -94,6 +100,7 @@ class Familiarity:
         fitted = cls(
             words=strings_of(openings.words),
             frequencies=np.append(frequencies, 0).astype(np.int16),
+            class_shares=np.append(_class_shares(by_length[-1], y[rows]), 0).astype(np.float16),
             ridge=np.pad(weights.mean(axis=0), ((0, 1), (0, 0))).astype(np.float16),
             scores=np.sort(scores, axis=1),
             least_rank=0,
@@ -132,6 +139,26 @@ class Familiarity:
         openings = Openings.of(documents)
         return self._foreign(openings, self._places(openings))
 
+    def telltale(self, documents: Documents) -> str:
+        """A clause that names a word which shows `documents` to have another source, or ""."""
+        if len(documents) < _TELLTALE_FEWEST:
+            return ""
+        from scipy.special import bdtrc
+
+        openings = Openings.of(documents, slice(None, None, -(-len(documents) // _TELLTALE_MOST)))
+        n, counts = len(openings.lengths), np.bincount(openings.counts().indices)
+        usual = self.class_shares[self._places(openings)].astype(float)
+        # A new year is no new source.
+        common = [at for at in np.flatnonzero(2 * counts >= n) if openings.words[at].isalpha()]
+        chances = bdtrc(counts[common] - 1, n, np.clip(2 * usual[common], 0.2, 1))
+        if chances.min(initial=1) >= _TELLTALE_LEVEL:
+            return ""
+        at = common[chances.argmin()]
+        return (
+            f"{counts[at] / n:.0%} have the word {listing([openings.words[at]])}, against at most"
+            f" {usual[at]:.0%} in any class of its training rows"
+        )
+
     @cached_property
     def _place_of(self) -> dict[str, int]:
         return {word: place for place, word in enumerate(self.words.to_pylist())}
@@ -165,20 +192,31 @@ def hedged(probabilities: Floats, foreign: Mask) -> Floats:
     return np.where(foreign[:, None], even, probabilities)
 
 
-def batch_notice(unfamiliar: int, articles: int) -> str | None:
-    """What to tell of so many `articles`, if an exact binomial test finds too many `unfamiliar`."""
-    if unfamiliar <= BATCH_SHARE * articles:
-        return None
-    from scipy.special import bdtrc
+def batch_notice(unfamiliar: int, articles: int, telltale: str = "") -> str | None:
+    """What to tell of `articles` that have a `telltale` word, or too many that are `unfamiliar`."""
+    evidence = [telltale] if telltale else []
+    if unfamiliar > BATCH_SHARE * articles:
+        from scipy.special import bdtrc
 
-    if bdtrc(unfamiliar - 1, articles, BATCH_SHARE) >= BATCH_LEVEL:
+        if bdtrc(unfamiliar - 1, articles, BATCH_SHARE) < BATCH_LEVEL:
+            count = f"{unfamiliar:,} of {articles:,} ({unfamiliar / articles:.0%})"
+            evidence.insert(0, f"{count} are unfamiliar, where at most 5% should be")
+    if not evidence:
         return None
     return (
-        f"These articles are unlike the model's held-out rows: {unfamiliar:,} of {articles:,}"
-        f" ({unfamiliar / articles:.0%}) are unfamiliar, where at most 5% should be. Its"
-        " probabilities and any promised accuracy may not hold, even for the rest. Label a sample"
-        " and run `tarazu evaluate`, or train on articles like these."
+        f"These articles are unlike the model's held-out rows: {'; and '.join(evidence)}. Its"
+        " probabilities and any promised accuracy may not hold, even for those that are not"
+        " flagged. Label a sample and run `tarazu evaluate`, or train on articles like these."
     )
+
+
+def _class_shares(counts: csr_array, y: Ints) -> Floats:
+    """(n_words,) each word's largest share of a class's rows, damped where a class has few."""
+    shares = np.zeros(counts.shape[1])
+    for code in np.unique(y):
+        own = np.bincount(counts[y == code].indices, minlength=len(shares))
+        np.maximum(shares, own / (np.sum(y == code) + 10), out=shares)
+    return shares
 
 
 def _fit_folds(features: csr_array, y: Ints, folds: Ints) -> Floats:

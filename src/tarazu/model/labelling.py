@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -30,6 +30,20 @@ _ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
 type Result = dict[str, Any]
 
 
+class Evidence(NamedTuple):
+    """What some rows say of their source. Rows with no text are not among the `articles`."""
+
+    unfamiliar: int
+    articles: int
+    telltale: str = ""
+
+    @classmethod
+    def of(cls, batches: Sequence["Evidence"]) -> "Evidence":
+        """All of `batches`. Only the first's word counts, since the last may be a few rows."""
+        unfamiliar, articles, telltales = zip(*batches or [cls(0, 0)], strict=True)
+        return cls(sum(unfamiliar), sum(articles), telltales[0])
+
+
 @dataclass(frozen=True)
 class Assessment:
     """What a model makes of n rows, whatever the options.
@@ -41,6 +55,7 @@ class Assessment:
         empty: (n,) the rows that give the model nothing to go by.
         thresholds: From an accuracy to (n,) the top probability that each row needs for it.
         words: From a row's position to the words that decided it, with their weights.
+        telltale: From `Familiarity.telltale`.
     """
 
     ids: Sequence[str]
@@ -50,15 +65,17 @@ class Assessment:
     empty: Mask
     thresholds: Callable[[float], Floats]
     words: Callable[[int], list[tuple[str, float]]] = lambda _: []
+    telltale: str = ""
 
     def for_review(self, accuracy: float) -> Mask:
         """(n,) the rows that are too unsure for `accuracy`."""
         return self.empty | (self.probabilities.max(axis=1) < self.thresholds(accuracy))
 
     @property
-    def evidence(self) -> Mask:
-        """`unfamiliar`, for the rows that say something of the whole batch."""
-        return np.empty(0, bool) if self.unfamiliar is None else self.unfamiliar[~self.empty]
+    def evidence(self) -> Evidence:
+        """What `batch_notice` takes."""
+        flags = np.empty(0, bool) if self.unfamiliar is None else self.unfamiliar[~self.empty]
+        return Evidence(int(flags.sum()), len(flags), self.telltale)
 
 
 @dataclass(frozen=True)
@@ -78,12 +95,12 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
 
         After the last, `tell` gets one notice if the rows as a whole are unlike the held-out ones.
         """
-        unfamiliar = judged = 0
+        evidence = []
         for window in batched(batches, at_once):
-            for results, flags in run_jobs(self._results, window, "Labelling"):
-                unfamiliar, judged = unfamiliar + int(flags.sum()), judged + len(flags)
+            for results, own in run_jobs(self._results, window, "Labelling"):
+                evidence.append(own)
                 yield from results
-        if notice := batch_notice(unfamiliar, judged):
+        if notice := batch_notice(*Evidence.of(evidence)):
             tell(notice)
 
     def columns(self) -> list[str]:
@@ -109,7 +126,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
     def assess(self, batch: Batch, /) -> Assessment:
         """Run the model on one of `read`'s batches."""
 
-    def _results(self, batch: Batch) -> tuple[list[Result], Mask]:
+    def _results(self, batch: Batch) -> tuple[list[Result], Evidence]:
         """Each row's result, and the batch's `evidence`."""
         rows, classes = self.assess(batch), self.model.classes
         ranks = np.argsort(-rows.probabilities, axis=1, kind="stable")[:, : max(self.top, 1)]
@@ -181,7 +198,10 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
             return driving_words(self.model, documents[np.array([row])], code, self.words)
 
         ids, warnings = articles["id"].to_pylist(), np.where(wordless, NO_TEXT, foreign)
-        return Assessment(ids, probabilities, unfamiliar, warnings, wordless, thresholds, words)
+        telltale = self.model.familiarity.telltale(documents) if self.model.familiarity else ""
+        return Assessment(
+            ids, probabilities, unfamiliar, warnings, wordless, thresholds, words, telltale
+        )
 
 
 class RowLabeller(Labeller[TableModel, NewRows]):

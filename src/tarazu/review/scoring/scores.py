@@ -16,7 +16,7 @@ from tarazu.evaluation.metrics import HEADLINE_METRICS, log_loss, per_class, rou
 from tarazu.evaluation.paired import compare, intervals, wilson
 from tarazu.evaluation.predictions import Predictions
 from tarazu.model.familiarity import batch_notice
-from tarazu.model.labelling import Assessment, labeller_of
+from tarazu.model.labelling import Assessment, Evidence, labeller_of
 from tarazu.model.model import Model
 from tarazu.parallel import run_jobs
 from tarazu.review.scoring.rows import FileRows, read_rows
@@ -69,7 +69,7 @@ def _score(
     batches = read.batches(rows)
     assessed = run_jobs(labeller_of(model).assess, batches, "Labelling")
     probabilities = np.vstack([np.empty((0, len(own))), *(a.probabilities for a in assessed)])
-    flags = np.concatenate([np.empty(0, bool), *(a.evidence for a in assessed)])
+    evidence = Evidence.of([a.evidence for a in assessed])
     run = Predictions(
         ids=rows,
         groups=read.groups[rows],
@@ -96,8 +96,8 @@ def _score(
         "unknown_labels": unknown,
         "known_labels": _accuracy_of(known),
         "classes": _classes(run),
-        "unfamiliar": int(flags.sum()) if len(flags) else None,
-        "notice": batch_notice(int(flags.sum()), len(flags)) or None,
+        "unfamiliar": evidence.unfamiliar if evidence.articles else None,
+        "notice": batch_notice(*evidence),
         "promises": [_promise(model, batches, assessed, run, asked) for asked in accuracies],
         "months": [
             {"month": month or None, **_accuracy_of(run[months == month])}

@@ -72,6 +72,10 @@ def _headline(scores: Scores, rows: int) -> Iterator[Block]:
             f"{rows - known['rows']:,} rows have a label that it never saw, and count as errors:"
             f" {some_of(counts, 10)}."
         )
+        if 2 * known["rows"] < rows:
+            yield Note(
+                "If those are the wrong labels, choose others with --label or --label-level."
+            )
         if known["rows"]:
             yield Note(f"It is right on {known['accuracy']:.1%} of the rest. Log loss is of those.")
     if renamed := [f"{listing([a])} as {listing([b])}" for a, b in scores["renamed"].items()]:
