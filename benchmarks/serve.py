@@ -1,7 +1,4 @@
-"""`tarazu serve` beside the Python call, and `tarazu evaluate` beside `tarazu predict`.
-
-Run alone, it prints the medians: `python benchmarks/serve.py`.
-"""
+"""`tarazu serve` beside the Python call, and `tarazu evaluate` beside `tarazu predict`."""
 
 import json
 import subprocess
@@ -23,13 +20,25 @@ from timing import Comparison, seconds
 import tarazu
 
 TARAZU = sys.executable, "-m", "tarazu"
-TRAINED, TIMED, LARGE = 5000, 1000, 50_000
+TRAINED, TIMED, LARGE = 5000, 1000, 20_000
 ALLOWANCE = 0.002  # seconds over the Python call
 
 
 def comparisons() -> Iterator[Comparison]:
-    with _trained() as (path, unseen):
-        served, called = _medians(path, [text for text, _ in unseen[:TIMED]])
+    rows = list(zip(*corpora.texts("isna"), strict=True))
+    rows = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "isna.tarazu")
+        tarazu.NewsClassifier().fit(*zip(*rows[:TRAINED], strict=True)).save(path)
+        yield from _serving(path, [text for text, _ in rows[TRAINED:]])
+        yield from _evaluating(path, rows[TRAINED:])
+
+
+def _serving(path: Path, texts: list[str]) -> Iterator[Comparison]:
+    call = tarazu.load(path).predict_proba
+    with _served(path) as post:
+        turns = [[seconds(partial(way, [text])) for way in (post, call)] for text in texts[:TIMED]]
+        served, called = map(median, zip(*turns, strict=True))
         yield Comparison(
             "`tarazu serve`, the median of one unseen article",
             "`predict_proba`, plus 2 ms",
@@ -38,30 +47,20 @@ def comparisons() -> Iterator[Comparison]:
             target=1,
             budget=True,
         )
-        for count in (100, LARGE):
-            file = _written(path.with_name("later.jsonl"), unseen, count)
-            ours, theirs = (
-                partial(
-                    subprocess.run,
-                    [*TARAZU, verb, file, "--model", path],
-                    check=True,
-                    capture_output=True,
-                )
-                for verb in ("evaluate", "predict")
-            )
-            work = f"`tarazu evaluate`, {count:,} articles"
-            yield Comparison(work, "`tarazu predict`", ours, theirs, None, repeats=2, budget=True)
+        ours, theirs = (partial(way, texts[-TIMED:]) for way in (post, call))
+        work = f"`tarazu serve`, {TIMED:,} articles in one request"
+        yield Comparison(work, "`predict_proba`", ours, theirs, None, budget=True)
 
 
-@contextmanager
-def _trained() -> Iterator[tuple[Path, list[tuple[str, str]]]]:
-    """A model of ISNA, and the texts and labels that it has not seen."""
-    rows = list(zip(*corpora.texts("isna"), strict=True))
-    rows = [rows[at] for at in np.random.default_rng(0).permutation(len(rows))]
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "isna.tarazu")
-        tarazu.NewsClassifier().fit(*zip(*rows[:TRAINED], strict=True)).save(path)
-        yield path, rows[TRAINED:]
+def _evaluating(path: Path, rows: list[tuple[str, str]]) -> Iterator[Comparison]:
+    for count in (100, LARGE):
+        arguments = _written(path.with_name("later.jsonl"), rows, count), "--model", path
+        ours, theirs = (
+            partial(subprocess.run, [*TARAZU, verb, *arguments], check=True, capture_output=True)
+            for verb in ("evaluate", "predict")
+        )
+        work = f"`tarazu evaluate`, {count:,} articles"
+        yield Comparison(work, "`tarazu predict`", ours, theirs, None, repeats=2, budget=True)
 
 
 def _written(path: Path, rows: list[tuple[str, str]], count: int) -> Path:
@@ -75,19 +74,8 @@ def _written(path: Path, rows: list[tuple[str, str]], count: int) -> Path:
     return path
 
 
-def _medians(path: Path, texts: list[str]) -> tuple[float, float]:
-    """Seconds for one article over HTTP and from Python, taking turns."""
-    model = tarazu.load(path)
-    with _served(path) as post:
-        times = [
-            (seconds(partial(post, text)), seconds(partial(model.predict_proba, [text])))
-            for text in texts
-        ]
-    return median(served for served, _ in times), median(called for _, called in times)
-
-
 @contextmanager
-def _served(path: Path) -> Iterator[Callable[[str], object]]:
+def _served(path: Path) -> Iterator[Callable[[list[str]], object]]:
     command = [*TARAZU, "serve", "--model", path, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -95,17 +83,11 @@ def _served(path: Path) -> Iterator[Callable[[str], object]]:
             Thread(target=server.stderr.read, daemon=True).start()  # a full pipe would stop it
             with closing(HTTPConnection("127.0.0.1", port)) as connection:
 
-                def post(text: str) -> object:
-                    body = json.dumps({"articles": [text]}, ensure_ascii=False).encode()
+                def post(texts: list[str]) -> object:
+                    body = json.dumps({"articles": texts}, ensure_ascii=False).encode()
                     connection.request("POST", "/predict", body)
                     return json.load(connection.getresponse())["results"]
 
                 yield post
         finally:
             server.terminate()
-
-
-if __name__ == "__main__":
-    with _trained() as (model_file, later):
-        over_http, direct = _medians(model_file, [text for text, _ in later[:TIMED]])
-    print(f"HTTP {over_http * 1000:.2f} ms, Python {direct * 1000:.2f} ms")

@@ -83,7 +83,9 @@ def test_an_editor_corrects_labels_in_the_page_and_then_in_excel(report_of, rows
     after = report.json("news/metrics.json")["best"]
     assert after["validation"]["accuracy"] < after["corrected"]["validation"]["accuracy"] == 1
     assert after["test"]["accuracy"] == before["test"]["accuracy"]
-    assert f"{after['test']['accuracy']:.1%}" in opened(report).inner_text("h1")
+    page = opened(report)
+    assert f"{after['test']['accuracy']:.1%}" in page.inner_text("h1")
+    assert "since corrected to" in page.inner_text("#mistakes li")
     model = tarazu.load(report.path / paths.WINNER)
     assert model.predict(rows).tolist() == [name for name in NAMES for _ in range(40)]
     assert (report.path / "corpus.jsonl").read_bytes() == archive

@@ -23,7 +23,7 @@ def score_blocks(scores: Scores, file: str, paths: Sequence[str]) -> Iterator[Bl
     chosen = (f"{role} from {listing([name])}" for role, name in scores["columns"].items())
     yield Note(f"Read {'; '.join(chosen)}.")
     if scores["seen_in_training"] is not None:
-        yield Note(f"Left out (seen in training): {scores['seen_in_training']:,}.")
+        yield Note(f"Left out (seen in training, or a near copy): {scores['seen_in_training']:,}.")
     if counts := [f"{count:,} ({reason})" for reason, count in scores["left_out"].items()]:
         yield Note(f"Also left out: {some_of(counts, 12)}.")
     for path, own in models:
