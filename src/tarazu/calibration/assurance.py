@@ -5,6 +5,7 @@ Bonferroni split shares one error budget among them, so the guarantee covers the
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -78,8 +79,10 @@ class TrackRecord:
         """(n,) masks of the fields that the record rests on, and that are not in `fields`."""
         if self.fields is None:
             return np.zeros_like(fields)
-        shares = np.unpackbits(self.fields.astype(np.uint8)[:, None], axis=1).mean(axis=0)
-        return np.packbits(shares >= _USUAL_FIELD_SHARE) & ~fields.astype(np.uint8)
+        counts = np.bincount(self.fields)
+        bits = np.unpackbits(np.arange(len(counts), dtype=np.uint8)[:, None], axis=1)
+        usual = counts @ bits >= _USUAL_FIELD_SHARE * len(self.fields)
+        return np.packbits(usual) & ~fields.astype(np.uint8)
 
     def threshold(self, accuracy: float) -> float:
         """Familiar rows with at least this top probability reach `accuracy`, at 95% confidence."""
@@ -99,6 +102,7 @@ class TrackRecord:
     def _take(self, rows: Ints | Mask) -> Self:
         return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
+    @lru_cache(16)  # noqa: B019 (a record is small, and a server asks on every request)
     def _lowest_proven(self, accuracy: float) -> float | None:
         from scipy.special import bdtr, expit, logit
 

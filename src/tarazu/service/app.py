@@ -1,5 +1,6 @@
 """The routes. Nothing that a client sent is logged, and no article is quoted in an error."""
 
+import asyncio
 import codecs
 import json
 import logging
@@ -7,10 +8,10 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, HTTPException, Request, Response
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
@@ -48,7 +49,7 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
     """
     # FastAPI's two pages of docs load their scripts from a CDN.
     app = FastAPI(title="tarazu", version=version("tarazu"), docs_url=None, redoc_url=None)
-    threads, schema = CapacityLimiter(THREADS), PredictRequest.model_json_schema()
+    threads, schema = ThreadPoolExecutor(THREADS), PredictRequest.model_json_schema()
     recent: deque[bool] = deque(maxlen=RECENT_ARTICLES)  # whether each was unfamiliar
     for name, value in defaults.items():
         schema["properties"][name]["default"] = value
@@ -67,8 +68,8 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
         start, status = time.perf_counter(), 200
         try:
             body = await _body(request, max_bytes)
-            answer, flags = await to_thread.run_sync(
-                _answer, model, defaults, body, limiter=threads
+            answer, flags = await asyncio.wrap_future(
+                threads.submit(_answer, model, defaults, body)
             )
             recent.extend(flags)
         except HTTPException as refusal:
