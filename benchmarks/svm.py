@@ -35,7 +35,7 @@ def comparisons() -> Iterator[Comparison]:
     svc = SVC(gamma=1 / (5 * X.var()), C=100).fit(X, y)
     many = _decision(f"{ROWS:,} rows, 5 features, γ as for `scale`", svc, rows)
     yield many
-    yield from _beside_intelex(many, svc, {"X": X, "y": y, "rows": rows}, None)
+    yield from _beside_intelex(many, svc, {"X": X, "y": y, "rows": rows}, 2)
 
     X, y, rows = _table(20, classes=5)
     yield _decision(f"{ROWS:,} rows, 20 features, 5 classes", SVC().fit(X, y), rows)

@@ -19,7 +19,8 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
-_JOB_WORK = 2**28  # Multiplications: enough to repay starting threads.
+_THREAD_WORK = 2**26  # Multiplications: enough to repay starting threads.
+_JOB_WORK = 2**28  # The most in one job.
 _SERIES_WORK = 2**25  # Enough to repay planning a series.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
@@ -88,10 +89,10 @@ class KernelMachine:
     def _score_in_jobs(self, rows: Rows) -> Floats:
         count = rows.shape[0]
         work = count * self._row_work
-        if work < _JOB_WORK:
+        if work < _THREAD_WORK:
             return self._score(rows)
         # Equal jobs, as many as a power of two, end together on most machines.
-        step = 1 + (count >> (work // _JOB_WORK).bit_length())
+        step = 1 + (count >> max(work // _JOB_WORK, 1).bit_length())
         jobs = [rows[start : start + step] for start in range(0, count, step)]
         return np.concatenate(run_on_threads(self._score, jobs))
 
