@@ -37,6 +37,7 @@ CLASSES = {
     "featurizer": "model.featurizer.Featurizer",
     "features": "model.featurizer.Features",
     "model": "model.model.Model",
+    "packed_counts": "model.packed_counts.PackedCounts",
     "member": "model.pooled.Member",
     "pooled_featurizer": "model.pooled.PooledFeaturizer",
     "sentence_encoder": "neural.encoder.SentenceEncoder",

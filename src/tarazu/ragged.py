@@ -3,8 +3,11 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from tarazu.arrays import Ints, Mask
+
+_BLOCK_ITEMS = 1 << 17
 
 
 def offsets_of(lengths: Ints | Mask) -> Ints:
@@ -18,9 +21,23 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def take_runs(
+    values: np.ndarray, starts: Ints, lengths: Ints, dtype: DTypeLike | None = None
+) -> np.ndarray:
+    """`values[ranges(starts, lengths)]` as `dtype`, without an index as long as the result."""
+    offsets = offsets_of(lengths)
+    taken = np.empty(offsets[-1], dtype or values.dtype)
+    for runs in shards(offsets, _BLOCK_ITEMS):
+        places = ranges(starts[runs], lengths[runs])
+        taken[offsets[runs.start] : offsets[runs.stop]] = values.take(places)
+    return taken
+
+
 def shards(offsets: Ints, size: int) -> list[slice]:
     """Cut the runs between `offsets` into one or more slices, each holding about `size` items."""
-    firsts = np.unique(np.searchsorted(offsets[:-1], np.arange(0, max(offsets[-1], 1), size)))
+    if offsets[-1] <= size:
+        return [slice(0, len(offsets) - 1)]
+    firsts = np.unique(np.searchsorted(offsets[:-1], np.arange(0, offsets[-1], size)))
     n_runs = len(offsets) - 1
     return [slice(*ends) for ends in pairwise([0, *firsts[1:][firsts[1:] < n_runs], n_runs])]
 

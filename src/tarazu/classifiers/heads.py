@@ -99,12 +99,13 @@ def inverse_frequencies(counts: csr_array) -> Floats:
 
 def weigh(counts: csr_array, idf: Floats) -> csr_array:
     """scikit-learn's `TfidfTransformer(sublinear_tf=True)`, which prediction does not import."""
-    frequencies = counts.data.astype(float)
+    values = counts.data.astype(float)
     # A field weight below 1 gives counts below 1, whose logarithm would turn negative.
-    values = np.where(frequencies < 1, frequencies, 1 + np.log(np.maximum(frequencies, 1)))
+    values[values > 1] = 1 + np.log(values[values > 1])
     values *= idf[counts.indices]
     lengths = np.sqrt(with_values(counts, values**2).sum(axis=1))
-    return with_values(counts, values / np.repeat(lengths, np.diff(counts.indptr)))
+    values /= np.repeat(lengths, np.diff(counts.indptr))
+    return with_values(counts, values)
 
 
 def one_column_per_class(values: Floats) -> Floats:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from tarazu.arrays import Ints, Mask
 from tarazu.corpus.identity import content_hashes, scramble
 from tarazu.parallel import run_jobs
-from tarazu.ragged import offsets_of, ranges, select, shards, starts_a_run
+from tarazu.ragged import offsets_of, select, shards, starts_a_run, take_runs
 
 BANDS, BAND_WIDTH = 24, 3
 # Two standard deviations of a signature's estimate of the similarity.
@@ -62,7 +62,7 @@ class HashedTexts:
 
     def __getitem__(self, rows: Ints) -> Self:
         lengths = self.offsets[rows + 1] - self.offsets[rows]
-        ids = self.ids.take(ranges(self.offsets[rows], lengths))
+        ids = take_runs(self.ids, self.offsets[rows], lengths)
         return replace(self, ids=ids, offsets=offsets_of(lengths))
 
     def shards(self) -> Iterator[Self]:
@@ -207,7 +207,7 @@ def _own_pairs(texts: HashedTexts, is_boilerplate: Mask) -> tuple[Ints, Ints]:
 def _sketch(is_boilerplate: Mask, texts: HashedTexts) -> tuple[Ints, Ints]:
     pairs, bounds = _own_pairs(texts, is_boilerplate)
     lengths = np.diff(bounds).clip(max=OPENING)
-    openings = np.diff(offsets_of(pairs.take(ranges(bounds[:-1], lengths)))[offsets_of(lengths)])
+    openings = np.diff(offsets_of(take_runs(pairs, bounds[:-1], lengths))[offsets_of(lengths)])
 
     filled, permuted = np.flatnonzero(lengths), np.empty_like(pairs)
     starts = bounds[filled]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tarazu.arrays import Ints, Mask, with_values
-from tarazu.ragged import offsets_of, ranges
+from tarazu.ragged import offsets_of, ranges, take_runs
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 
@@ -65,4 +65,4 @@ def openings_only(documents: Documents) -> Documents:
 def _cut(documents: Documents, rows: Ints | slice) -> tuple[Ints, Ints]:
     bounds = documents.article_offsets
     lengths = np.minimum(bounds[1:][rows] - bounds[:-1][rows], MAX_WORDS)
-    return documents.ids[ranges(bounds[:-1][rows], lengths)], lengths
+    return take_runs(documents.ids, bounds[:-1][rows], lengths), lengths

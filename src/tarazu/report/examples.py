@@ -1,24 +1,24 @@
 """The articles that the page quotes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
+from tarazu.corpus.stored import articles_with
 from tarazu.evaluation.metrics import is_right
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report.headlines import headlines
-from tarazu.strings import arrow_of
 
 MOST_COPIES = 6  # quoted from one set of duplicates
 
 
-def confident_mistakes(run: Predictions, articles: pa.Table, count: int) -> list[dict[str, Any]]:
-    """The `count` rows that `run` got most surely wrong, with their titles in `articles`."""
+def confident_mistakes(run: Predictions, corpus: Path, count: int) -> list[dict[str, Any]]:
+    """The `count` rows that `run` got most surely wrong, with their titles in `corpus`."""
     wrong = run[~is_right(run.y, run.probabilities)]
     wrong = wrong[np.argsort(-wrong.probabilities.max(axis=1), kind="stable")[:count]]
-    quoted = _found(articles, "id", wrong.ids.tolist())
+    quoted = articles_with(corpus, "id", wrong.ids.tolist())
     return [
         {
             "row": row,
@@ -33,11 +33,11 @@ def confident_mistakes(run: Predictions, articles: pa.Table, count: int) -> list
     ]
 
 
-def titled_duplicates(sets: Sequence[dict[str, Any]], articles: pa.Table) -> list[dict[str, Any]]:
+def titled_duplicates(sets: Sequence[dict[str, Any]], corpus: Path) -> list[dict[str, Any]]:
     """The audit's `sets` of duplicates, each with `copies`: the row, label and title of a few."""
     chosen = [_each_label_first(found)[:MOST_COPIES] for found in sets]
     rows = [row for copies in chosen for row, _ in copies]
-    titles = dict(zip(rows, headlines(_found(articles, "row", rows)), strict=True))
+    titles = dict(zip(rows, headlines(articles_with(corpus, "row", rows)), strict=True))
     return [
         found | {"copies": [(row, label, titles[row]) for row, label in copies]}
         for found, copies in zip(sets, chosen, strict=True)
@@ -49,8 +49,3 @@ def _each_label_first(found: dict[str, Any]) -> list[tuple[str, str]]:
     copies = list(zip(found["rows"], found["labels"], strict=True))
     firsts = {label: row for row, label in reversed(copies)}
     return sorted(copies, key=lambda copy: firsts[copy[1]] != copy[0])
-
-
-def _found(articles: pa.Table, column: str, values: Sequence[str]) -> pa.Table:
-    places = {value: place for place, value in enumerate(articles[column].to_pylist())}
-    return articles.take(arrow_of(np.array([places[value] for value in values], int)))

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse import vstack
 
 from tarazu import storage
 from tarazu.arrays import Ints
@@ -14,6 +13,7 @@ from tarazu.errors import naming
 from tarazu.model.featurizer import Extractor, Features
 from tarazu.model.fitting import Featurize
 from tarazu.model.openings import openings_only
+from tarazu.model.packed_counts import PackedCounts
 from tarazu.study import paths
 from tarazu.study.members import cached_features, key_of
 from tarazu.study.params import Params, is_encoder
@@ -40,8 +40,8 @@ def counted(tokens: Features, settings: Params, rows: Ints) -> Features:
     with naming("bag_of_words"):
         counter, counts = fit_ngrams(tokens.rows[rows], **settings)
     others = np.setdiff1d(np.arange(len(tokens.rows)), rows)
-    counts = vstack([counts, counter.transform(tokens.rows[others])], format="csr")
-    return tokens.extracted(counter, counts[np.argsort(np.concatenate([rows, others]))])
+    blocks = [counts, counter.transform(tokens.rows[others])]
+    return tokens.extracted(counter, PackedCounts.of(blocks, np.concatenate([rows, others])))
 
 
 def save_for_every_fit(params: Params, name: str, split: Split) -> None:

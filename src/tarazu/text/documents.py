@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Ints
-from tarazu.ragged import offsets_of, ranges
+from tarazu.ragged import offsets_of, take_runs
 
 # The parts of an article, in reading order. A plain string is a body.
 FIELDS = ("title", "rutitr", "subtitle", "body", "tags")
@@ -50,7 +50,7 @@ class Documents:
         lengths = np.diff(self.offsets).reshape(-1, len(self.fields))[rows]
         return replace(
             self,
-            ids=self.ids[ranges(bounds[rows], bounds[rows + 1] - bounds[rows])],
+            ids=take_runs(self.ids, bounds[rows], bounds[rows + 1] - bounds[rows]),
             offsets=offsets_of(lengths.ravel()),
             embeddings=None if self.embeddings is None else self.embeddings[rows],
             branches=tuple(branch[rows] for branch in self.branches),

@@ -3,19 +3,18 @@
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 
 from tarazu import storage
 from tarazu.arrays import Ints
 from tarazu.corpus.corrections import id_cell, left_behind
 from tarazu.corpus.identity import first_copies, spell_ids
 from tarazu.corpus.split import UNDECIDED, Split
+from tarazu.corpus.stored import articles_at
 from tarazu.files import read_json, write_json
 from tarazu.model.label_check import label_probabilities
 from tarazu.report.headlines import titles_and_excerpts
 from tarazu.report.label_editor import write_sheet
 from tarazu.stack.wrong_labels import find_wrong_labels
-from tarazu.strings import arrow_of
 from tarazu.study import paths
 from tarazu.study.members import cached_features
 from tarazu.study.params import Params
@@ -58,7 +57,7 @@ def run(params: Params) -> None:
 
 def _describe(split: Split, rows: Ints, firsts: Ints) -> list[dict[str, str]]:
     """The id is the first copy's, which stays valid for as long as any copy remains."""
-    articles = pq.ParquetFile(paths.CORPUS).read().take(arrow_of(rows))
+    articles = articles_at(paths.CORPUS, rows)
     titles, excerpts = titles_and_excerpts(articles)
     columns = {
         "row": articles["row"].to_pylist(),

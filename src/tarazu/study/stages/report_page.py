@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
-
 from tarazu import storage
 from tarazu.corpus.table import Table
 from tarazu.evaluation.metrics import is_right, majority_baseline
@@ -27,7 +25,7 @@ SETTINGS = (
 def run(params: Params) -> None:
     details, best = read_json(paths.DETAILS), read_json(paths.NEWS_METRICS)["best"]
     runs = {name: Predictions.read(paths.predictions(name)) for name in details["classifiers"]}
-    articles, examples = pq.ParquetFile(paths.CORPUS).read(), params["report"]["examples"]
+    examples = params["report"]["examples"]
     audit_rows, quoted = read_json(paths.AUDIT_ROWS), FOLDED * examples
     validation = runs[best["name"]].on("validation")
     page = render_page(
@@ -38,9 +36,9 @@ def run(params: Params) -> None:
         audit=read_json(paths.AUDIT),
         audit_rows=audit_rows,
         editor=label_editor(paths.WRONG_LABELS, paths.LABEL_CHECK),
-        mistakes=confident_mistakes(validation, articles, quoted),
+        mistakes=confident_mistakes(validation, paths.CORPUS, quoted),
         mistake_count=int((~is_right(validation.y, validation.probabilities)).sum()),
-        duplicates=titled_duplicates(audit_rows["duplicates"][:quoted], articles),
+        duplicates=titled_duplicates(audit_rows["duplicates"][:quoted], paths.CORPUS),
         examples=examples,
         svm=_svm_study(),
         settings={group: _without_folders(params[group], group) for group in SETTINGS},
