@@ -51,6 +51,7 @@ def head(rows_of, texts, y):
     ("family", "layers"),
     [
         *((family, 2) for family in ("bert", "xlm-roberta", "mpnet", "distilbert", "modernbert")),
+        ("deberta-v2", 2),
         ("bert", "all"),
         ("albert", "all"),
     ],
@@ -147,6 +148,15 @@ def test_a_model_that_lacks_weights_is_refused(make_encoder, featurizer_of):
     config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 4}))
     rows = featurizer_of(config.parent).documents(as_articles(["بانک", "فیلم"]))
     with pytest.raises(InputError, match="its weights lack"):
+        Transformer().fit(rows, np.arange(2))
+
+
+def test_a_model_without_its_tokenizer_is_refused(make_encoder, featurizer_of):
+    folder = make_encoder()
+    for file in folder.glob("tokenizer*"):
+        file.unlink()
+    rows = featurizer_of(folder).documents(as_articles(["بانک", "فیلم"]))
+    with pytest.raises(InputError, match="its tokenizer's files are missing"):
         Transformer().fit(rows, np.arange(2))
 
 

@@ -36,18 +36,20 @@ class Backbone:
     ) -> None:
         with checkpoint.loading() as folder:
             tokenizer = AutoTokenizer.from_pretrained(folder, **_DATA_ONLY)
+            if len(tokenizer) <= len(tokenizer.all_special_ids):  # it would read every word alike
+                raise ValueError("its tokenizer's files are missing.")
             self.model = _pretrained(folder)
         # RoBERTa and MPNet number their positions from just past the padding id.
-        skipped = getattr(getattr(self.model, "embeddings", None), "padding_idx", -1) + 1
+        padding = getattr(getattr(self.model, "embeddings", None), "padding_idx", None)
+        skipped = 0 if padding is None else padding + 1
         positions = getattr(self.model.config, "max_position_embeddings", np.inf) - skipped
         least = tokenizer.num_special_tokens_to_add() + 1
         if not least <= max_tokens <= positions:
             raise InputError(
                 f"max_tokens must be from {least} to {positions} for '{checkpoint.name}'."
             )
-        self.tokenizer = tokenizer.backend_tokenizer  # which, once set up, is thread-safe
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(max_tokens)
+        self._encode = functools.partial(tokenizer.encode, truncation=True, max_length=max_tokens)
+        self._encode(".")  # the tokenizer sets itself up on first use, and not thread-safely
         self.padding_id, self.bfloat16 = tokenizer.pad_token_id or 0, bfloat16
         depth = self.model.config.num_hidden_layers
         self.n_frozen = max(depth - layers, 0) if isinstance(layers, int) else 0
@@ -59,7 +61,7 @@ class Backbone:
 
     def tokens(self, texts: list[str]) -> Tokens:
         """Each text's token ids."""
-        return [tuple(self.tokenizer.encode(text).ids or [self.padding_id]) for text in texts]
+        return [tuple(self._encode(text) or [self.padding_id]) for text in texts]
 
     def top(self) -> nn.Module:
         """A copy of the layers to fine-tune, with their pretrained weights."""
