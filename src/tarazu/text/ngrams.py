@@ -24,9 +24,11 @@ from tarazu.text.documents import FIELDS, Documents
 
 # No token can be spelt like this, since < and > are punctuation.
 UNKNOWN = "<unk>"
-SHARD_WORDS = 1 << 20
-# An article counts as this many more words, so that key * rows in a shard stays within 64 bits.
+SHARD_WORDS = 1 << 18
+# An article counts as this many more words, so that key * rows in a shard stays within 64 bits,
+# and a shard's runs within 16.
 _WORDS_PER_ARTICLE = 32
+_MERGED_RANGES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +69,18 @@ class NgramCounter:
         # Sorting (row, column, field) as one integer is far quicker than summing a COO matrix.
         row_starts = np.arange(shard.n_rows + 1) * n_columns
         origins = (row_starts[:-1, None] * n_fields + np.arange(n_fields)).ravel()
-        hits = [
+        by_length = [
             origins.take(shard.runs.take(places)) + columns.take(grams).astype(np.int64) * n_fields
             for columns, (places, grams) in zip(self.columns, shard.found, strict=True)
             if columns[0] >= 0
         ]
-        cells, fields = np.divmod(np.sort(np.concatenate(hits)), n_fields)
+        hits = np.sort(np.concatenate(by_length))
+        cells = hits // n_fields  # NumPy divides by a constant quickly, but `%` and divmod do not
+        fields = hits - cells * n_fields
         firsts = np.flatnonzero(starts_a_run(cells))
         counts, cells = np.add.reduceat(shard.weights.take(fields), firsts), cells.take(firsts)
         bounds = np.searchsorted(cells, row_starts).astype(np.int32)
-        arrays = counts, (cells % n_columns).astype(np.int32), bounds
+        arrays = counts, (cells - cells // n_columns * n_columns).astype(np.int32), bounds
         return csr_array(arrays, shape=(shard.n_rows, n_columns))
 
 
@@ -102,8 +106,8 @@ def fit_ngrams(
     keys: list[Ints] = []
     while len(keys) < ngram_range[1]:
         description = f"Counting {len(keys) + 1}-grams"
-        tallies = run_jobs(partial(_Shard.tally, n_tokens=len(tokens)), jobs, description)
-        kept = _frequent_keys(tallies, fewest_articles)
+        tally = partial(_Shard.tally, n_tokens=len(tokens))
+        kept = _frequent_keys(run_jobs(tally, jobs, description), fewest_articles)
         kept = kept if keys or count_unknown else kept[kept != 0]
         if not len(kept):
             break
@@ -118,7 +122,9 @@ def fit_ngrams(
             " hold more than stop words and that their fields' weights are above 0."
         )
     counter = NgramCounter(tokens, tuple(keys), _columns(tokens, keys, ngram_range[0]), weights)
-    return counter, _stack(run_jobs(counter._count, jobs, "Counting n-grams"))
+    blocks = run_jobs(counter._count, jobs, "Counting n-grams")
+    del jobs  # as large as the matrix, which stacking copies
+    return counter, _stack(blocks)
 
 
 @dataclass(frozen=True)
@@ -143,7 +149,7 @@ class _Shard:
         pairs = np.sort(keys * self.n_rows + self.runs.take(places) // len(self.weights))
         keys = pairs.compress(starts_a_run(pairs)) // self.n_rows
         firsts = np.flatnonzero(starts_a_run(keys))
-        return keys.take(firsts), np.diff(firsts, append=len(keys))
+        return keys.take(firsts), np.diff(firsts, append=len(keys)).astype(np.uint16)
 
     def extended(self, keys: Ints, n_tokens: int) -> Self:
         """With the places of `keys`, the kept n-grams of the next length."""
@@ -175,7 +181,7 @@ def _shards(documents: Documents, token_ids: Ints, weights: dict[str, float]) ->
     for rows in shards(offsets_of(sizes), SHARD_WORDS):
         offsets = documents.offsets[rows.start * n_fields : rows.stop * n_fields + 1]
         tokens = token_ids.take(documents.ids[offsets[0] : offsets[-1]])
-        runs = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+        runs = np.repeat(np.arange(len(offsets) - 1, dtype=np.uint16), np.diff(offsets))
         if not by_field.all():
             tokens[by_field[runs % n_fields] == 0] = -1
         kept = np.flatnonzero(tokens >= 0)
@@ -201,12 +207,19 @@ def _token_ids(terms: pa.Array, tokens: pa.Array) -> Ints:
 
 
 def _frequent_keys(tallies: list[tuple[Ints, Ints]], fewest_articles: float) -> Ints:
-    keys, counts = (np.concatenate(parts) for parts in zip(*tallies, strict=True))
-    # A stable sort merges the shards' sorted runs.
-    order = np.argsort(keys, kind="stable")
-    keys = keys.take(order)
-    firsts = np.flatnonzero(starts_a_run(keys))
-    return keys.take(firsts[np.add.reduceat(counts.take(order), firsts) >= fewest_articles])
+    """Merge the shards' tallies a range of keys at a time, since sorting copies what it sorts."""
+    longest = max((keys for keys, _ in tallies), key=len)
+    cuts = longest[1 :: 1 + len(longest) // min(len(tallies), _MERGED_RANGES)]
+    split = [[np.split(a, np.searchsorted(tally[0], cuts)) for a in tally] for tally in tallies]
+    frequent = []
+    for at in range(len(cuts) + 1):
+        keys, counts = (np.concatenate([parts[side][at] for parts in split]) for side in (0, 1))
+        order = np.argsort(keys, kind="stable")  # which merges the shards' sorted runs
+        keys = keys.take(order)
+        firsts = np.flatnonzero(starts_a_run(keys))
+        articles = np.add.reduceat(counts.take(order), firsts, dtype=np.int64)
+        frequent.append(keys.take(firsts[articles >= fewest_articles]))
+    return np.concatenate(frequent)
 
 
 def _names(tokens: pa.Array, keys: Sequence[Ints]) -> list[str]:
