@@ -1,5 +1,6 @@
 """Running one stage of dvc.yaml."""
 
+import ctypes
 import gc
 import sys
 from importlib import import_module
@@ -7,6 +8,8 @@ from importlib import import_module
 from tarazu.errors import InputError
 from tarazu.parallel import computing_on
 from tarazu.study.params import read_params
+
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def module_of(stage: str) -> str:
@@ -17,6 +20,7 @@ def module_of(stage: str) -> str:
 def run_stage(name: str, *keys: str) -> None:
     """Call the stage's `run(params, *keys)`. In a `foreach`, `keys` holds the member's key."""
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage
+    _share_one_heap()
     try:
         params = read_params()
         try:
@@ -36,3 +40,9 @@ def run_stage(name: str, *keys: str) -> None:
         sys.exit(130)
     if "torch" not in sys.modules:  # its extensions would report their objects as leaks
         gc.freeze()  # the last collection would walk every library's objects
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, whose freed memory no other can use: a fifth of the peak."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
