@@ -1,4 +1,7 @@
-"""Time and memory of each news stage on ISNA, and on ten times as much, spliced from it."""
+"""Time and memory of each news stage on articles spliced from ISNA's.
+
+`python benchmarks/growth.py [COPIES]`, where each copy is 7,500 articles.
+"""
 
 import json
 import sys
@@ -9,16 +12,17 @@ import corpora
 import numpy as np
 from clone import Clone, Cost, fresh_clone
 
+from tarazu.files import read_json
 from tarazu.study.params import parse_yaml
 
+# Saves the fit's seconds, and the GiB that were in use before it.
 FIT = """
-import sys, time, tarazu
-corpus = tarazu.read_corpus(sys.argv[1])
-texts, labels = corpus["text"].tolist(), corpus["label"].tolist()
-del corpus
+import json, resource, sys, time, tarazu
+texts, labels = zip(*(json.loads(line).values() for line in open(sys.argv[1])))
+model, before = tarazu.NewsClassifier(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 start = time.perf_counter()
-tarazu.NewsClassifier().fit(texts, labels)
-open("seconds", "w").write(str(time.perf_counter() - start))
+model.fit(texts, labels)
+json.dump([time.perf_counter() - start, before / 2**20], open("fit.json", "w"))
 """
 
 
@@ -42,19 +46,20 @@ def measure(clone: Clone, corpus: Path) -> dict[str, Cost]:
     stages += ["leaderboard", "select", "check_labels", "report_news", "report_page"]
     costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
     fit = clone.run("python", "-c", FIT, corpus)
-    seconds = float((clone.path / "seconds").read_text())
-    return costs | {"NewsClassifier.fit": fit._replace(seconds=seconds)}
+    seconds, before = read_json(clone.path / "fit.json")
+    beyond = fit._replace(seconds=seconds, peak_gib=fit.peak_gib - before)
+    return {f"`{stage}`": cost for stage, cost in costs.items()} | {
+        "`NewsClassifier.fit`, beyond its input and imports": beyond
+    }
 
 
 def main(copies: int = 10) -> None:
-    with tempfile.TemporaryDirectory() as folder, fresh_clone() as one, fresh_clone() as other:
+    with tempfile.TemporaryDirectory() as folder, fresh_clone() as clone:
         write_spliced(spliced := Path(folder, "spliced.jsonl"), copies)
-        small, large = measure(one, corpora.path("isna")), measure(other, spliced)
-    print(f"| Work | ISNA | {copies} times ISNA | Growth | Peak memory |\n" + "| --- " * 5 + "|")
-    for work, (seconds, _, memory) in large.items():
-        base = small[work].seconds
-        times = f"{base:.1f} s | {seconds:.1f} s | {seconds / base:.1f}x"
-        print(f"| `{work}` | {times} | {memory:.1f} GiB |")
+        costs = measure(clone, spliced)
+    print("| Work | Seconds | CPU seconds | Peak memory |\n| --- | ---: | ---: | ---: |")
+    for work, cost in costs.items():
+        print(f"| {work} | {cost.seconds:.1f} | {cost.cpu_seconds:.1f} | {cost.peak_gib:.2f} GiB |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The articles as `ingest` leaves them, in a Parquet file that is never held twice."""
+"""The articles as `ingest` leaves them, in a Parquet file that is written and searched in parts."""
 
 from pathlib import Path
 
@@ -20,6 +20,12 @@ def write_articles(path: Path, articles: pa.Table, order: Ints) -> None:
     with replacing(path) as scratch, pq.ParquetWriter(scratch, articles.schema, **options) as file:
         for start in range(0, len(order), GROUP_ROWS):
             file.write_table(articles.take(arrow_of(order[start : start + GROUP_ROWS])))
+
+
+def all_articles(path: Path) -> pa.Table:
+    """Every article, with each column as one array, which the tokenizer need not copy."""
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        return file.read(use_threads=False).combine_chunks()
 
 
 def articles_at(path: Path, rows: Ints) -> pa.Table:

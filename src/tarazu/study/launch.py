@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -43,6 +44,7 @@ def run_stage(name: str, *keys: str) -> None:
 
 
 def _share_one_heap() -> None:
-    """glibc gives each thread a heap, whose freed memory no other can use: a fifth of the peak."""
+    """Arrow, and in glibc each thread, would keep a heap whose freed memory no other can use."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_ARENA_MAX, 1)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
 from tarazu import storage
 from tarazu.corpus.decoding import read_word_list
+from tarazu.corpus.stored import all_articles
 from tarazu.model.featurizer import Featurizer
 from tarazu.study import paths
 from tarazu.study.cleaning import cleaning_of
@@ -19,7 +18,7 @@ def run(params: Params) -> None:
     switches = {key: value for key, value in params["preprocess"].items() if key != "cleaning"}
     if file := switches.pop("stop_words_file"):
         switches["stop_words"] = read_word_list(Path(file))
-    articles, cleaning = pq.ParquetFile(paths.CORPUS).read(), cleaning_of(params)
+    articles, cleaning = all_articles(paths.CORPUS), cleaning_of(params)
     whole = Featurizer(Tokenizer.build(**switches), cleaning=cleaning).features(articles)
     storage.save(paths.features("tokens"), whole)
 
