@@ -62,7 +62,7 @@ def stale_after(folder, monkeypatch):
         ("tarazu/corpus/dates.py", {"ingest", "mine.notebook"}),
         ("mine/unused.py", set()),
         ("tarazu/classifiers/logistic.py", {"classify@own_logistic"}),
-        ("tarazu/stack/ridge.py", {"classify@stack", "mine.notebook"}),
+        ("tarazu/stack/ridge.py", {"classify@stack", "check_labels", "mine.notebook"}),
         ("tarazu/report/templates/style.css", {"report_page"}),
         ("tarazu/cli/rank.py", set()),
     ],

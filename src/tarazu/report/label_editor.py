@@ -1,4 +1,4 @@
-"""The list of labels to check: as a sheet for Excel, and as what `labels.html` shows of it."""
+"""What `labels.html` shows of the list of labels to check."""
 
 import csv
 from base64 import b64encode
@@ -7,22 +7,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from tarazu.files import escape_cell, read_json, unescape_cell, write_csv
+from tarazu.files import escape_cell, read_json, unescape_cell
 from tarazu.stack.label_noise import SMALLEST_CLASS
 
-# Excel may drop empty cells from the end of a line, so the last column is one that is never empty.
-COLUMNS = (
-    *("row", "label", "suggested", "correction", "probability", "doubt"),
-    *("title", "excerpt", "link", "id"),
-)
 # About 250 kB of the page, and more than one sitting's reading.
 MAX_ARTICLES = 200
-
-
-def write_sheet(path: Path, entries: list[dict[str, Any]]) -> None:
-    """Write `entries`, each with some of COLUMNS, as a CSV file that Excel opens."""
-    rows = ([entry.get(name, "") for name in COLUMNS] for entry in entries)
-    write_csv(path, [COLUMNS, *rows], encoding="utf-8-sig")
 
 
 def label_editor(sheet: Path, facts: Path) -> dict[str, Any]:
@@ -31,7 +20,7 @@ def label_editor(sheet: Path, facts: Path) -> dict[str, Any]:
     The page's content security policy must allow `script-src '{{ editor.script_hash }}'`.
 
     Args:
-        sheet: The file that `write_sheet` wrote.
+        sheet: The list, as the stage `check_labels` wrote it.
         facts: The JSON file with the label check's classes and counts.
     """
     with sheet.open(encoding="utf-8-sig", newline="") as file:

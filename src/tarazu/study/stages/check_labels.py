@@ -10,14 +10,19 @@ from tarazu.corpus.corrections import id_cell, left_behind
 from tarazu.corpus.identity import first_copies, spell_ids
 from tarazu.corpus.split import UNDECIDED, Split
 from tarazu.corpus.stored import articles_at
-from tarazu.files import read_json, write_json
+from tarazu.files import read_json, write_csv, write_json
 from tarazu.model.label_check import label_probabilities
 from tarazu.report.headlines import titles_and_excerpts
-from tarazu.report.label_editor import write_sheet
 from tarazu.stack.wrong_labels import find_wrong_labels
 from tarazu.study import paths
 from tarazu.study.members import cached_features
 from tarazu.study.params import Params
+
+# Excel may drop empty cells from the end of a line, so the last column is one that is never empty.
+COLUMNS = (
+    *("row", "label", "suggested", "correction", "probability", "doubt"),
+    *("title", "excerpt", "link", "id"),
+)
 
 
 def run(params: Params) -> None:
@@ -49,7 +54,8 @@ def run(params: Params) -> None:
     # An article that is missing today may be back tomorrow, so its correction is handed on too.
     for line in read_json(paths.AUDIT_ROWS).get("corrections", {}).get("unknown", []):
         entries.append({"id": id_cell(line["id"]), "correction": line["label"]})
-    write_sheet(paths.WRONG_LABELS, entries)
+    lines = ([entry.get(name, "") for name in COLUMNS] for entry in entries)
+    write_csv(paths.WRONG_LABELS, [COLUMNS, *lines], encoding="utf-8-sig")
     estimated = None if found.estimate is None else round(found.estimate)
     counts = {"unchecked": int(np.sum(~checked)), "estimated": estimated}
     write_json(paths.LABEL_CHECK, counts | {"listed": listed, "classes": split.classes})

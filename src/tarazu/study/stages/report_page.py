@@ -18,7 +18,7 @@ from tarazu.study.params import Params, leaves
 # The groups that this stage's entry in dvc.yaml lists, so that the page cannot show a stale one.
 SETTINGS = (
     *("seed", "split", "corpus", "preprocess", "bag_of_words", "features", "classifiers"),
-    *("calibration", "metrics", "selection", "report", "table", "svc", "platt"),
+    *("ensembles", "calibration", "metrics", "selection", "report", "table", "svc", "platt"),
 )
 
 
