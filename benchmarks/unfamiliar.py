@@ -4,6 +4,7 @@ Every model is a `NewsClassifier`, trained on one of the 80/20 splits of accurac
 """
 
 import json
+import os
 from pathlib import Path
 
 import corpora
@@ -11,11 +12,12 @@ import numpy as np
 from accuracy import print_row, splits
 
 import tarazu
-from tarazu.model.familiarity import batch_notice
+from tarazu.model.labelling import labeller_of
 from tarazu.model.model import Model
 
 LINES = json.loads((Path(__file__).parents[1] / "tests/model/languages.json").read_text())
 FOREIGN = [line for lines in LINES["foreign"].values() for line in lines]
+FARS = Path(os.environ.get("TARAZU_DATA", ""), "fars-sample/farsnewsdata.jsonl")
 SPLITS = {"asriran": 5, "sib200": 5, "isna": 1}
 HEADLINE_WORDS, OTHER_ROWS, ACCURACY = 8, 1000, 0.99
 
@@ -30,10 +32,13 @@ def fit(texts: np.ndarray, y: np.ndarray) -> Model:
 
 
 def ordinary() -> None:
-    """Each corpus's own held-out rows, their first words, foreign lines, and the other corpora."""
+    """Held-out rows, their first words, foreign lines, and each corpus as a feed."""
+    shuffled = np.random.default_rng(0).permutation
+    feeds = {name: shuffled(corpus(name)[0])[:OTHER_ROWS] for name in SPLITS}
+    feeds["fars"] = tarazu.read_corpus(FARS, label_level=1)["text"].to_numpy()
     columns = "Held-out", "Worst split", "Their first words", "Foreign", "Their top probability"
-    print_row("Trained on", *columns, *(f"{name} rows" for name in SPLITS))
-    print_row("---", *["---:"] * (len(columns) + len(SPLITS)))
+    print_row("Trained on", *columns, *(f"{name} feed" for name in feeds))
+    print_row("---", *["---:"] * (len(columns) + len(feeds)))
     for name, count in SPLITS.items():
         texts, _, y = corpus(name)
         shares, top = [], 0.0
@@ -43,13 +48,15 @@ def ordinary() -> None:
             shares.append([model.unfamiliar(x).mean() for x in (texts[test], headlines, FOREIGN)])
             top = max(top, model.predict_proba(FOREIGN).max())
         own, short, foreign = (f"{share:.1%}" for share in np.mean(shares, axis=0))
-        others = ("" if other == name else other_feed(model, other) for other in SPLITS)
+        others = (as_feed(model, texts[test] if n == name else feeds[n]) for n in feeds)
         print_row(name, own, f"{max(shares)[0]:.1%}", short, foreign, f"{top:.2f}", *others)
 
 
-def other_feed(model: Model, name: str) -> str:
-    flags = model.unfamiliar(np.random.default_rng(0).permutation(corpus(name)[0])[:OTHER_ROWS])
-    return f"{flags.mean():.0%}" + ", notice" * bool(batch_notice(flags.sum(), len(flags)))
+def as_feed(model: Model, texts: np.ndarray) -> str:
+    """The share of `texts` that `tarazu predict` flags, and whether it gives the notice."""
+    labeller, notices = labeller_of(model), []
+    results = labeller.stream(labeller.read(texts.tolist(), lambda _: None), 1, notices.append)
+    return f"{np.mean([r['unfamiliar'] for r in results]):.0%}" + ", notice" * len(notices)
 
 
 def left_out() -> None:

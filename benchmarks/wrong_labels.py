@@ -8,6 +8,7 @@ from functools import cache
 
 import corpora
 import numpy as np
+from accuracy import print_row
 
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.read import read_articles
@@ -16,14 +17,14 @@ from tarazu.model.featurizer import Features, Featurizer
 from tarazu.model.fitting import Recipe, fit_model
 from tarazu.model.label_check import label_probabilities
 from tarazu.stack.classifier import Stack
-from tarazu.stack.wrong_labels import find_wrong_labels, rank_labels
+from tarazu.stack.wrong_labels import WrongLabels, find_wrong_labels, rank_labels
 from tarazu.strings import arrow_of
 from tarazu.text.cleaning import Cleaning
 from tarazu.text.tokenizer import Tokenizer
 
 SEEDS = range(3)
-CASES = [("isna", rate, "any") for rate in (0, 0.02, 0.05, 0.1, 0.2)] + [("isna", 0.05, "next")]
-CASES += [(name, rate, "any") for name in ("asriran", "sib200") for rate in (0, 0.05, 0.1)]
+CASES = [("isna", rate, "any") for rate in (0, 0.05, 0.2)] + [("isna", 0.05, "next")]
+CASES += [(name, rate, "any") for name in ("asriran", "sib200") for rate in (0, 0.05)]
 
 
 @cache
@@ -42,72 +43,55 @@ def flipped(labels: Labels, rate: float, to: str, seed: int) -> Split:
     return split_rows(replace(labels, y=y), seed, 0.2, 0.2, "auto")
 
 
-def finding(name: str, rate: float, to: str, seed: int) -> list[float]:
-    """Flips, the estimate, rows listed, flips listed, and flips listed with their true class."""
+def checked(name: str, rate: float, to: str, seed: int) -> tuple[Split, np.ndarray, WrongLabels]:
+    """The flipped corpus, and the probabilities and list that `check_labels` would make of it."""
     features, truth = load(name)
     split = flipped(truth, rate, to, seed)
-    found = find_wrong_labels(
-        label_probabilities(lambda _: features, split, seed), split.y, split.groups
-    )
-    is_flip = split.y != truth.y
-    mended = is_flip[found.rows] & (found.suggested == truth.y[found.rows])
-    return [is_flip.sum(), found.estimate, len(found.rows), is_flip[found.rows].sum(), mended.sum()]
+    probabilities = label_probabilities(lambda _: features, split, seed)
+    return split, probabilities, find_wrong_labels(probabilities, split.y, split.groups)
+
+
+def finding(name: str, rate: float, to: str, seed: int) -> list[float]:
+    """Flips, the estimate, rows listed, and flips listed."""
+    split, _, found = checked(name, rate, to, seed)
+    is_flip = split.y != load(name)[1].y
+    return [is_flip.sum(), found.estimate, len(found.rows), is_flip[found.rows].sum()]
 
 
 def accepting(name: str, rate: float, seed: int) -> list[list[float]]:
-    """Accuracies with no correction, the list accepted, and every disagreement accepted."""
-    features, truth = load(name)
-    split = flipped(truth, rate, "any", seed)
-    probabilities, test = label_probabilities(lambda _: features, split, seed), split.rows("test")
-    found, doubts = (
-        find_wrong_labels(probabilities, split.y, split.groups),
-        rank_labels(probabilities, split.y),
-    )
+    """Test accuracies with no correction, the list accepted, and every disagreement accepted."""
+    (features, truth), (split, probabilities, found) = load(name), checked(name, rate, "any", seed)
+    doubts, test = rank_labels(probabilities, split.y), split.rows("test")
     results = []
     for ranked, count in (found, 0), (found, len(found.rows)), (doubts, np.sum(doubts.doubt > 0)):
         chosen = np.full(len(split.y), UNDECIDED)
         chosen[ranked.rows[:count]] = ranked.suggested[:count]
         run, recipe = replace(split, corrections=chosen), Recipe("stack", Stack(random_state=seed))
-        member = fit_model(recipe, lambda _: features, run, run.training, run.rotations)
-        validation = member.probabilities.argmax(axis=1) == run.y[member.rows]
+        member = fit_model(recipe, lambda _: features, run, run.training)
         guesses = member.predict_proba(test).argmax(axis=1)
-        judged = [np.mean(guesses == y[test]) for y in (run.y, run.corrected, truth.y)]
-        results.append([count, validation.mean(), *judged])
+        results.append(
+            [count, *(np.mean(guesses == y[test]) for y in (run.y, run.corrected, truth.y))]
+        )
     return results
 
 
 def main() -> None:
-    print(
-        "| Corpus | Flipped | Flips | Estimate | Listed | Precision | Recall | Right suggestion |"
-    )
-    print("| --- " * 8 + "|")
+    print_row("Corpus", "Flipped", "Flips", "Estimate", "Listed", "Are flips", "Of the flips")
+    print_row("---", "---", *["---:"] * 5)
     for name, rate, to in CASES:
-        flips, estimate, listed, hits, mended = np.mean(
-            [finding(name, rate, to, s) for s in SEEDS], 0
-        )
-        shares = [
-            f"{a / b:.2f}" if flips else ""
-            for a, b in ((hits, listed), (hits, flips), (mended, hits))
-        ]
-        how = f"{rate:.0%}" + ", to one class" * (to == "next")
-        cells = [name, how, f"{flips:.0f}", f"{estimate:.0f}", f"{listed:.0f}", *shares]
-        print(f"| {' | '.join(cells)} |", flush=True)
-    print(
-        "\n| Corpus | Accepted | Rows | Validation | Test | Test, corrected | Test, before flips |"
-    )
-    print("| --- " * 7 + "|")
-    for name, rate in ("asriran", 0), ("sib200", 0), ("isna", 0.05):
+        *counts, hits = np.mean([finding(name, rate, to, seed) for seed in SEEDS], axis=0)
+        shares = (f"{hits / counts[at]:.0%}" if rate else "" for at in (2, 0))
+        how = f"{rate:.0%}" + ", each to the next class" * (to == "next")
+        print_row(name, how, *(f"{count:.0f}" for count in counts), *shares)
+    print()
+    print_row("Corpus", "Accepted unread", "Rows", "Headline", "Corrected", "Before the flips")
+    print_row("---", "---", *["---:"] * 4)
+    for name, rate in ("asriran", 0), ("sib200", 0.1):
         means = np.mean([accepting(name, rate, seed) for seed in SEEDS], axis=0)
-        for how, (rows, *figures) in zip(
-            ("nothing", "the list", "every disagreement"), means, strict=True
-        ):
-            cells = [
-                f"{name}, {rate:.0%} flipped",
-                how,
-                f"{rows:.0f}",
-                *(f"{f:.3f}" for f in figures),
-            ]
-            print(f"| {' | '.join(cells)} |", flush=True)
+        ways = "nothing", "the list", "every disagreement"
+        for how, (rows, *figures) in zip(ways, means, strict=True):
+            cells = (f"{figure:.3f}" for figure in figures)
+            print_row(f"{name}, {rate:.0%} flipped", how, f"{rows:.0f}", *cells)
 
 
 if __name__ == "__main__":

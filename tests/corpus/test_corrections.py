@@ -112,7 +112,7 @@ def test_repeated_lines_unknown_ids_and_old_names(file):
 
 def test_the_archives_own_ids_serve_where_they_are_not_in_doubt(file):
     own = ["0042", "", "7", "007"]
-    assert chosen(file("id,label\n42,ورزشی\n007,007\n0,007\n"), own_ids=own) == [
+    assert chosen(file("id,label\n42.0,ورزشی\n007,007\n0,007\n"), own_ids=own) == [
         "ورزشی",
         None,
         None,

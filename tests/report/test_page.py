@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from ruamel.yaml import YAML
 
 import tarazu
 from tarazu.errors import InputError
@@ -150,7 +151,8 @@ def test_the_page_says_what_made_it_and_names_no_folder(usual, opened, repositor
     settings = dict(rows_of(page, "#settings"))
     assert (settings["corpus.path"], settings["report.accuracy"]) == ("corpus.jsonl", "0.999")
     assert str(usual.path) not in page.content()
-    assert f"params: [{', '.join(SETTINGS)}]" in (repository / "dvc.yaml").read_text()
+    stages = YAML().load(repository / "dvc.yaml")["stages"]
+    assert set(SETTINGS) <= set(stages["report_page"]["params"])
 
 
 def test_text_stays_text(untidy, opened):

@@ -174,6 +174,11 @@ def _read_lines(path: Location, *choice_names: Mapping[str, int]) -> list[Line]:
     return lines
 
 
+def _folded(row_id: str) -> str:
+    """pandas writes 7 as 7.0 in a column with gaps."""
+    return row_id.casefold().removesuffix(".0")
+
+
 class _RowIds:
     """Finds an article by our id or the archive's, as the position of its first exact copy."""
 
@@ -182,14 +187,14 @@ class _RowIds:
         self.alike = defaultdict(list)
         for spellings in spell_ids(ids), own_ids:
             for row_id, first in zip(spellings, self.firsts.tolist(), strict=False):
-                if spelt := row_id.lstrip(_GUARDS).casefold():
+                if spelt := _folded(row_id.lstrip(_GUARDS)):
                     self.alike[spelt.lstrip("0")].append((spelt, first))
 
     def find(self, row_id: str) -> int | None:
         # A spreadsheet drops leading zeros, so only an id that still has them must match them.
-        typed = row_id.casefold()
+        typed = _folded(row_id)
         alike = self.alike.get(typed.lstrip("0"), [])
-        found = {first for spelt, first in alike if spelt == typed or typed[0] != "0"}
+        found = {first for spelt, first in alike if spelt == typed or not typed.startswith("0")}
         if len(found) > 1:
             raise InputError(
                 f"{len(found)} different articles have the id {listing([row_id])}. Give the id"

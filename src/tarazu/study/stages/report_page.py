@@ -15,10 +15,10 @@ from tarazu.report.page import FOLDED, render_page
 from tarazu.study import paths
 from tarazu.study.params import Params, leaves
 
-# The groups that this stage's entry in dvc.yaml lists, so that the page cannot show a stale one.
+# This stage's entry in dvc.yaml lists each group, so that the page cannot show a stale one.
 SETTINGS = (
     *("seed", "split", "corpus", "preprocess", "bag_of_words", "features", "classifiers"),
-    *("ensembles", "calibration", "metrics", "selection", "report", "table", "svc", "platt"),
+    *("calibration", "metrics", "selection", "report", "table", "svc", "platt"),
 )
 
 
