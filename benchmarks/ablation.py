@@ -13,7 +13,7 @@ import numpy as np
 from accuracy import measure, print_row, splits
 
 from tarazu.corpus.duplicates import duplicate_groups
-from tarazu.stack import bags, blend
+from tarazu.stack import bags, blend, views
 from tarazu.stack.classifier import Stack
 from tarazu.stack.labels import FoldedLabels
 from tarazu.text.documents import Documents
@@ -38,6 +38,7 @@ def without_terms(*terms: str) -> Any:
 VIEW_PARTS = {
     "lemmas": patch.object(bags, "LEMMA_WEIGHT", 0.0),
     "letter n-grams": patch.object(bags, "gram_keys", no_grams),
+    "punctuation": patch.object(views, "count_pairs", lambda d, _: bags.count_pairs(d, 1)),
     "fading by place": patch.object(bags, "HALFWAY_WORD", 1e9),
 }
 BLEND_PARTS = {
@@ -71,8 +72,8 @@ def variants(train: Documents, y: np.ndarray, test: Documents) -> dict[str, np.n
     )
 
     def view_scores() -> tuple[Any, Any]:
-        views, held_out = Stack().fit_views(train, labels)
-        return held_out, {k: v for view in views for k, v in view.scores(test).items()}
+        fitted, held_out = Stack().fit_views(train, labels)
+        return held_out, {k: v for view in fitted for k, v in view.scores(test).items()}
 
     def blended(held_out: Any, of_test: Any) -> np.ndarray:
         return blend.Blend.fit(held_out, labels)[0].log_probabilities(of_test)

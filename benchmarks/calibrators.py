@@ -40,7 +40,7 @@ def losses(texts: np.ndarray, y: np.ndarray, seed: int) -> dict[str, list[float]
     found = {}
     for make, tfidf in CLASSIFIERS.items():
         head = train(
-            estimator := make(), counts[training], y[training], training, y.max() + 1, tfidf
+            estimator := make(), counts[training], y[training], training, range(y.max() + 1), tfidf
         ).head
         rows = head.scores(counts[held_out]), y[held_out]
         fitted = (cross_fit(partial(fit_calibrator, m), *rows, None, seed) for m in METHODS)

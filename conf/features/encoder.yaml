@@ -5,5 +5,5 @@ name: default # paraphrase-multilingual-mpnet-base-v2; or a name on Hugging Face
 revision: null # a Hugging Face commit, tag or branch; null is the latest, but `default` is pinned
 prompt: null # put before each passage; null takes the model's own
 passage_words: 80 # about the 128 tokens that this encoder reads at once
-max_passages: 3 # an article is the mean of its first passages; time grows in step
+max_passages: 1 # an article is the mean of its first passages; time grows in step
 bfloat16: true # used only on a processor that has instructions for it

@@ -41,3 +41,10 @@ def with_values(matrix: Any, values: Floats) -> Any:
 def unit_rows(rows: Floats) -> Floats:
     """Each row scaled to length 1. A row of zeros stays as it is."""
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-30)
+
+
+def find_sorted(table: Ints, keys: Ints) -> tuple[Ints, Ints]:
+    """The positions in `keys` of those that the ascending `table` has, and theirs in `table`."""
+    places = table.searchsorted(keys)
+    found = (table.take(places, mode="clip") == keys).nonzero()[0] if len(table) else places[:0]
+    return found, places.take(found)

@@ -1,6 +1,5 @@
-"""Work that splits, run through joblib: on this machine's threads, or on a dask cluster."""
+"""Work that splits, run on this machine's threads, or on a dask cluster."""
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -67,22 +66,30 @@ def run_jobs[Job, Result](
     """
     if len(jobs) < 2 or getattr(_thread, "in_job", False):
         return [work(job) for job in jobs]
-    from joblib import Parallel, delayed, parallel_config
+    if cluster := getattr(_thread, "cluster", None):
+        from joblib import Parallel, delayed, parallel_config
 
-    cluster = getattr(_thread, "cluster", None)
-    backend = {"backend": "dask", "client": cluster.connect()} if cluster else {"prefer": "threads"}
-    with parallel_config(**backend), one_blas_thread():
-        parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
-        run = _run_on_worker if cluster else _run_job
-        # joblib would move a large argument to one worker, and lose it if that worker died.
-        results = parallel(delayed(partial(run, work, job))() for job in jobs)
-        return list(progress(results, description, len(jobs)))
+        with parallel_config(backend="dask", client=cluster.connect()):
+            parallel = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+            # joblib would move a large argument to one worker, and lose it if that worker died.
+            results = parallel(delayed(partial(_run_on_worker, work, job))() for job in jobs)
+            return list(progress(results, description, len(jobs)))
+    return run_on_threads(partial(_run_job, work), jobs, description)
 
 
-def run_on_threads[Job, Result](work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """`[work(job) for job in jobs]`, for jobs quicker than joblib's polling."""
-    with one_blas_thread(), ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, jobs))
+def run_on_threads[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job], description: str = "Working"
+) -> list[Result]:
+    """`[work(job) for job in jobs]` on this machine. joblib's polling would add 10 ms a call."""
+    with one_blas_thread(), ThreadPoolExecutor(_cores()) as pool:
+        return list(progress(pool.map(work, jobs), description, len(jobs)))
+
+
+@cache
+def _cores() -> int:
+    from joblib import cpu_count  # unlike the standard library's, it knows a container's quota
+
+    return int(cpu_count())
 
 
 def one_blas_thread() -> Any:

@@ -12,13 +12,17 @@ _BLOCK_ITEMS = 1 << 17
 
 def offsets_of(lengths: Ints | Mask) -> Ints:
     """The bounds of runs of these lengths, laid end to end."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets
 
 
-def ranges(starts: Ints, lengths: Ints) -> Ints:
+def ranges(starts: Ints | int, lengths: Ints) -> Ints:
     """`arange(start, start + length)` for each pair, joined."""
     offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+    places = (starts - offsets[:-1]).repeat(lengths)
+    places += np.arange(offsets[-1])
+    return places
 
 
 def take_runs(

@@ -19,6 +19,14 @@ def strings_of(texts: Iterable[str]) -> pa.Array:
     return strings_from(data.getvalue(), np.fromiter([0, *sizes], np.int64).cumsum())
 
 
+def strings_between(text: str | Ints, end: str) -> pa.Array:
+    """`strings_of(text.split(end)[:-1])` for an ASCII `end`, and `text` as str or in UTF-8."""
+    data = np.frombuffer(text.encode(), np.uint8) if isinstance(text, str) else text
+    is_end = data == ord(end)
+    ends = is_end.nonzero()[0]
+    return strings_from(data[~is_end], np.append(0, ends - np.arange(len(ends))))
+
+
 def strings_from(data: bytes | Ints, offsets: Ints) -> pa.Array:
     """The strings between int64 `offsets` in UTF-8 `data`, with no copy."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]

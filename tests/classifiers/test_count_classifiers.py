@@ -25,7 +25,7 @@ def counts(classes=3):
 
 
 def fitted(estimator, rows, y, tfidf=False):
-    return train(seeded(estimator, 3), rows, y, np.arange(len(y)), y.max() + 1, tfidf)
+    return train(seeded(estimator, 3), rows, y, np.arange(len(y)), range(y.max() + 1), tfidf)
 
 
 @parametrize_with_checks([NaiveBayes(), OneVsRestLogistic(), SparseGaussianNB()])

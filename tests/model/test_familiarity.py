@@ -139,7 +139,7 @@ def test_another_language_is_flagged_and_never_confident(frame, kind, rows):
 
 def test_an_encoder_that_knows_every_language_changes_nothing(frame):
     class Oracle:
-        def encode(self, articles):
+        def read(self, articles):
             classes = dict(zip(frame["text"], frame["label"].factorize()[0], strict=True))
             return np.eye(7, dtype="f4")[[classes.get(t, 0) for t in articles["body"].to_pylist()]]
 

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,16 @@ from tarazu import storage
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.stack import classifier, ridge
-from tarazu.stack.bags import bag_of_pairs, bag_of_words, distinct_keys, gram_keys, string_keys
+from tarazu.stack.bags import EDITION, count_pairs, count_words, distinct_keys, parts_of_words
 from tarazu.stack.bayes import Bayes
-from tarazu.stack.blend import StackHead
 from tarazu.stack.classifier import Stack
 from tarazu.stack.features import Vocabulary
+from tarazu.stack.head import StackHead
 from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.neighbours import INVERSE_TEMPERATURE, Neighbours
+from tarazu.stack.views import WordView
+from tarazu.strings import strings_of
+from tarazu.text.keys import byte_keys, gram_keys, string_keys
 from tarazu.text.tokenizer import Tokenizer
 
 TOKENIZER = Tokenizer.build(normalize=False, lemmatize=False, stop_words=["the"])
@@ -61,7 +65,8 @@ def small():
     """The features of 60 rows, and their labels in groups of one to three."""
     y = np.repeat(np.arange(30) % 3, np.arange(30) // 10 + 1)
     groups = np.repeat(np.arange(30), np.arange(30) // 10 + 1)
-    features = Vocabulary.fit(bag_of_words(encode(body=write(y, 1))), 10**6)[1]
+    counts, used = count_words(documents := encode(body=write(y, 1)))
+    features = Vocabulary.fit(counts, parts_of_words(documents, used, EDITION), 10**6)[1]
     return features, FoldedLabels.of(y, groups, 0)
 
 
@@ -71,7 +76,7 @@ def test_gram_keys_are_equal_exactly_where_the_grams_are():
     grams = [
         [w[i : i + n] for i in range(len(w)) for n in (3, 4, 5) if i + n <= len(w)] for w in padded
     ]
-    keys, bounds = gram_keys(pa.array(words))
+    keys, bounds = gram_keys(strings_of(words))
     assert np.diff(bounds).tolist() == [len(run) for run in grams]
     flat = np.array([gram for run in grams for gram in run])
     assert ((keys[:, None] == keys) == (flat[:, None] == flat)).all()
@@ -79,28 +84,52 @@ def test_gram_keys_are_equal_exactly_where_the_grams_are():
 
 @pytest.mark.parametrize("n", [0, 1, 500])
 def test_distinct_equals_numpys_unique_of_the_upper_halves(n):
-    keys = string_keys(pa.array(WORDS[np.arange(n) % 170], pa.string()))
+    keys = string_keys(strings_of(WORDS[np.arange(n) % 170]))
     expected = np.unique(keys >> 32, return_inverse=True)
     for ours, theirs in zip(distinct_keys(keys), expected, strict=True):
         assert ours.tolist() == theirs.tolist()
 
 
 def test_keys_never_change_because_saved_models_hold_them():
-    assert string_keys(pa.array(["", "ترازو"])).tolist() == [0, 661800818643260166]
-    assert gram_keys(pa.array(["و"]))[0].tolist() == [11662836606797551725]
+    assert string_keys(strings_of(["", "ترازو"])).tolist() == [0, 661800818643260166]
+    assert gram_keys(strings_of(["و"]))[0].tolist() == [11662836606797551725]
+    assert byte_keys(strings_of(["", "ترازو", "a" * 129])).tolist() == [0, 14545840507170064946, 0]
+
+
+def test_anagrams_share_no_feature():
+    documents = encode(body=[" ".join(map("".join, permutations("abc")))])
+    parts = parts_of_words(documents, np.arange(6), EDITION)
+    assert parts.amounts.nnz == len(parts.keys) == 6 * 7
 
 
 def test_words_fade_with_their_place_and_repeats_are_damped():
     documents = encode(title=["alpha beta"], body=["gamma gamma"], tags=["delta"])
-    counts = sorted(bag_of_words(documents).counts.data ** 2)
+    counts = sorted(count_words(documents)[0].data ** 2)
     assert counts == pytest.approx([15 / 17 + 15 / 18, 2, 2, 2])
 
 
 def test_pairs_keep_their_order_and_stay_inside_an_article():
-    bag = bag_of_pairs(encode(body=["the cat", "cat the", "", "cat", "the cat"]))
-    rows = bag.counts.toarray()
+    documents = encode(body=["the cat", "cat the", "", "cat", "the cat"])
+    rows = count_pairs(documents, EDITION)[0].toarray()
     assert rows.sum(axis=1).tolist() == [1, 1, 0, 0, 1]
     assert (rows[0] == rows[4]).all() and rows[0] @ rows[1] == 0
+
+
+def test_punctuation_is_a_member_of_pairs_however_it_is_typed():
+    documents = encode(body=["a b", "a, b", "a ،b", "a: b", "- a b", "a b?", "a b ؟"])
+    rows = list(map(tuple, count_pairs(documents, EDITION)[0].toarray()))
+    assert [rows.index(row) for row in rows] == [0, 1, 1, 3, 0, 5, 5]
+    assert count_pairs(documents, 1)[0].shape == (7, 1)
+
+
+@pytest.mark.parametrize("max_features", [2**18, 500])
+def test_a_stored_word_scores_as_its_features_do(max_features):
+    view = Stack(max_features=max_features).fit(encode(body=write(Y, 1)), Y).head_.views[0]
+    bare = WordView(view.vocabulary, view.ridge, view.bayes, view.edition)
+    new = encode(body=write(Y, 2))
+    assert 0.8 < np.isin(new.keys, view.word_keys).mean() < 1
+    for name, scores in view.scores(new).items():
+        np.testing.assert_allclose(scores, bare.scores(new)[name], atol=1e-4)
 
 
 def test_the_kernel_equals_the_dense_product(small):
@@ -211,6 +240,63 @@ def test_embeddings_help_and_must_then_be_given(solver):
         head.scores(new)
 
 
+class Counted:
+    """Embeddings that note which rows are asked for. A name's is that of the class it names."""
+
+    def __init__(self, vectors, rows=None, asked=None):
+        self.vectors, self.asked = vectors, set() if asked is None else asked
+        self.rows = np.arange(len(vectors)) if rows is None else rows
+
+    def __getitem__(self, rows):
+        return Counted(self.vectors, self.rows[rows], self.asked)
+
+    def __array__(self, dtype=None, copy=None):
+        self.asked.update(self.rows.tolist())
+        return self.vectors[self.rows]
+
+    def of(self, names):
+        return np.eye(16, dtype="f4")[
+            [["red", "green", "blue"].index(n[-5:].strip()) for n in names]
+        ]
+
+
+def test_only_unsure_articles_are_encoded_and_the_rest_keep_the_fast_result():
+    documents, new = encode(body=write(Y, 1)), encode(body=write(NEW_Y, 2))
+    fast = Stack().fit(documents, Y).head_.scores(new)
+    head = Stack(encode_below=0.9).fit(replace(documents, embeddings=embed(Y, 1)), Y).head_
+    scores = head.scores(replace(new, embeddings=(counted := Counted(embed(NEW_Y, 2)))))
+    unsure = np.exp(fast.max(axis=1)) < 0.9
+    assert 0.1 < unsure.mean() < 0.9
+    assert counted.asked == set(np.flatnonzero(unsure))
+    assert ((scores != fast).any(axis=1) == unsure).all()
+
+
+def test_training_encodes_a_bounded_number_of_rows_and_some_of_each_class(monkeypatch):
+    monkeypatch.setattr(classifier, "FIRST_ENCODED", 50)
+    y = np.sort(NEW_Y)
+    documents = replace(encode(body=write(y, 1)), embeddings=(counted := Counted(embed(y, 1))))
+    stack = Stack(max_unsure=30).fit(documents, y)
+    assert len(counted.asked) == 50 + 30 + 2 * classifier.ENCODED_BY_CLASS
+    assert stack.head_.scores(documents).shape == (900, 3)
+
+
+def test_names_help_with_few_rows_and_wrong_or_empty_ones_do_little_harm():
+    def loss(names, seed, **settings):
+        few = replace(encode(body=write(Y[:12], seed)), embeddings=Counted(embed(Y[:12], seed)))
+        head = Stack(**settings).fit(few, Y[:12], class_names=names).head_
+        return log_loss(NEW_Y, np.exp(head.scores(new)))
+
+    new = replace(encode(body=write(NEW_Y, 2)), embeddings=embed(NEW_Y, 2))
+    named, wrong, nameless = (
+        np.mean([loss(names, seed) for seed in range(3, 9)])
+        for names in (["red", "green", "blue"], ["green", "blue", "red"], ())
+    )
+    assert named < 0.85 * nameless and wrong < 1.05 * nameless
+    assert loss([3, "12", "A"], 3) == loss((), 3)
+    descriptions = {"0": "red", 1: "green", 2: "blue"}
+    assert loss([0, 1, 2], 3, descriptions=descriptions) == loss(["red", "green", "blue"], 3)
+
+
 def test_unknown_text_leans_to_the_larger_class():
     y = np.repeat([0, 1, 2], [160, 60, 20])
     head = Stack().fit(encode(body=write(y, 1)), y).head_
@@ -249,6 +335,6 @@ def test_too_many_classes_are_refused():
 
 
 def test_importing_a_trained_stack_is_light():
-    code = "import sys, tarazu.stack.blend; print(*sys.modules)"
+    code = "import sys, tarazu.stack.head; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "hazm", "pandas", "scipy.optimize", "scipy.stats"} & set(loaded)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tarazu.text.clean import fold_spelling, split_words
 from tarazu.text.markup import strip_markup
-from tarazu.text.spelling import BREAK, find_words
+from tarazu.text.spelling import MARKS, find_words
 
 
 def words_of(texts):
@@ -30,7 +30,7 @@ def test_no_texts():
 @given(st.lists(st.text("بپكکَ\u200c aZ1۲.,<>&;\n\t\0\u2028😀", max_size=30), max_size=6))
 def test_chunks_give_what_reading_each_whole_text_gives(texts):
     slowly = [find_words(strip_markup(text), True, edition=1) for text in texts]
-    assert words_of(texts) == [[w for w in words if w not in (BREAK, "\n")] for words in slowly]
+    assert words_of(texts) == [[w for w in words if w not in MARKS + "\n"] for words in slowly]
 
 
 @pytest.mark.parametrize(

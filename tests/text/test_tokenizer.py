@@ -17,7 +17,7 @@ from tarazu import storage
 from tarazu.errors import InputError
 from tarazu.text import clean
 from tarazu.text.lexicon import Lexicon
-from tarazu.text.tokenizer import Tokenizer, as_articles, tokenize
+from tarazu.text.tokenizer import Tokenizer, as_articles, default_tokenizer, tokenize
 
 
 def typed(text):
@@ -210,6 +210,25 @@ def test_tokens_do_not_depend_on_the_batch_or_its_shards(batch):
         patch.setattr(clean, "SHARD_BYTES", 100)
         assert tokenize(batch) == alone
     assert all(token.split() == [token] for tokens in alone for token in tokens)
+
+
+@given(st.lists(texts, max_size=4), st.lists(texts, max_size=4))
+def test_what_a_tokenizer_remembers_changes_nothing(corpus, batch):
+    warm = default_tokenizer().encode_corpus(as_articles(corpus))[0]
+    ours, plain = (t.encode(as_articles(corpus + batch)) for t in (warm, default_tokenizer()))
+    assert (ours.words, ours.terms) == (plain.words, plain.terms)
+    for name in ("ids", "offsets", "marks"):
+        assert getattr(ours, name).tolist() == getattr(plain, name).tolist()
+
+
+def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(monkeypatch):
+    articles = as_articles(["کتاب ها را خواندند، 09121234567 someone@example.org"])
+    warm = default_tokenizer().encode_corpus(articles)[0]
+    kept = "".join(warm.chunk_memo.values.to_pylist() + warm.word_memo.values.to_pylist())
+    assert "خواندند" in kept and "۱۲۳۴" not in kept and "someone" not in kept
+    monkeypatch.setattr(clean, "find_words", None)
+    monkeypatch.setattr(Tokenizer, "_analyse", None)
+    assert warm.tokenize(["خواندند، کتاب ها "]) == [["خواند#خوان", "کتاب"]]
 
 
 STAND_INS = {

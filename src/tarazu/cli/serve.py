@@ -39,7 +39,7 @@ def serve(
     options: dict[str, Any] = {"top": top, "explain": explain, "accuracy": accuracy, "text": text}
     labeller_of(trained, **options)  # refuses what the model cannot meet
     if isinstance(trained, Model):
-        trained.predict(["خبر"])  # a missing encoder fails now, and no request waits for imports
+        trained.predict([""])  # a missing encoder fails now, and no request waits for imports
         if trained.familiarity is None:
             tell(CANNOT_TELL)
     with listen(host, port) as listener:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tarazu.model.model import Model
-from tarazu.ragged import offsets_of, ranges, select
+from tarazu.ragged import offsets_of
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer
@@ -41,11 +41,10 @@ def driving_words(
 def _opening(article: Documents) -> tuple[Documents, np.ndarray]:
     """One article cut short, with only the words that it uses, and the token at each place."""
     lengths = np.minimum(np.diff(article.offsets), MAX_WORDS_PER_FIELD)
-    used, ids = np.unique(article.ids[ranges(article.offsets[:-1], lengths)], return_inverse=True)
+    opening = article.at(article.offsets[:-1], lengths, offsets_of(lengths))
+    used, ids = np.unique(opening.ids, return_inverse=True)
     words, terms = (column.take(arrow_of(used)) for column in (article.words, article.terms))
-    opening = replace(
-        article, words=words, terms=terms, ids=ids.astype(np.int32), offsets=offsets_of(lengths)
-    )
+    opening = replace(opening, words=words, terms=terms, ids=ids.astype(np.int32))
     return opening, np.array(terms.to_pylist(), object)[ids]
 
 
@@ -54,8 +53,9 @@ def _without_each(article: Documents, removed: list[str | None], tokenizer: Toke
     opening, terms = _opening(replace(article, branches=()))
     copies = opening[np.zeros(len(removed), int)]
     kept = terms != np.array(removed, object)[:, None]
-    ids, offsets = select(copies.ids, copies.offsets, kept.ravel())
+    places = np.flatnonzero(kept)
+    copies = copies.at(places, np.ones_like(places), offsets_of(kept.ravel())[copies.offsets])
     if hasattr(article.embeddings, "without"):  # a transformer reads the text, not the word ids
         copies = replace(copies, embeddings=article.embeddings.without(removed, tokenizer.tokenize))
     branches = tuple(_without_each(branch, removed, tokenizer) for branch in article.branches)
-    return replace(copies, ids=ids, offsets=offsets, branches=branches)
+    return replace(copies, branches=branches)

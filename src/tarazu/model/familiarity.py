@@ -5,21 +5,18 @@ Unlike a softmax, it is low where no class fits. It is the same whatever the mod
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import repeat
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_array
 
-from tarazu.arrays import Floats, Ints, Mask, with_values
+from tarazu.arrays import Floats, Ints, Mask, find_sorted, with_values
 from tarazu.calibration.cross_fit import FOLDS, assign_folds
 from tarazu.calibration.solvers import conjugate_gradients
 from tarazu.corpus.records import listing
-from tarazu.model.language import LANGUAGES, languages_of
+from tarazu.model.language import LANGUAGES, kinds_of, languages_of
 from tarazu.model.openings import MAX_WORDS, Openings, unit_tfidf
-from tarazu.strings import strings_of
+from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 
 # An article is ranked among held-out ones cut to the first of these numbers of words that holds
@@ -56,7 +53,8 @@ class Familiarity:
     """A conformal test of whether articles are like a model's held-out rows.
 
     Attributes:
-        words: (n_words,) those of the training rows' openings.
+        keys: (n_words,) ascending, those of the words in the training rows' openings.
+        kinds: (n_words,) as `language.kinds_of` gives them.
         frequencies: (n_words + 1,) how many of those rows have each. The last is any other word.
         class_shares: (n_words + 1,) each one's largest share of the rows of any class.
         ridge: (n_words + 1, n_columns) the mean of the folds' weights.
@@ -66,7 +64,8 @@ class Familiarity:
         known_share: The share of a held-out row's words that the other rows have.
     """
 
-    words: pa.Array
+    keys: Ints
+    kinds: Ints
     frequencies: Ints
     class_shares: Floats
     ridge: Floats
@@ -97,14 +96,16 @@ class Familiarity:
             features = unit_tfidf(counts, frequencies - 1, len(rows))
             for fold in range(FOLDS):
                 scores[at, folds == fold] = (features[folds == fold] @ weights[fold]).max(axis=1)
+        kinds = kinds_of(openings.words)
         fitted = cls(
-            words=strings_of(openings.words),
+            keys=openings.keys,
+            kinds=kinds,
             frequencies=np.append(frequencies, 0).astype(np.int16),
             class_shares=np.append(_class_shares(by_length[-1], y[rows]), 0).astype(np.float16),
             ridge=np.pad(weights.mean(axis=0), ((0, 1), (0, 0))).astype(np.float16),
             scores=np.sort(scores, axis=1),
             least_rank=0,
-            own_languages=_own_languages(languages_of(openings), y[rows]),
+            own_languages=_own_languages(languages_of(openings, kinds), y[rows]),
             known_share=float((frequencies[openings.ids] > 1).sum() / max(len(openings.ids), 1)),
         )
         own_scores = scores[np.searchsorted(LENGTHS, openings.lengths), np.arange(len(rows))]
@@ -148,32 +149,35 @@ class Familiarity:
         openings = Openings.of(documents, slice(None, None, -(-len(documents) // _TELLTALE_MOST)))
         n, counts = len(openings.lengths), np.bincount(openings.counts().indices)
         usual = self.class_shares[self._places(openings)].astype(float)
+        words = openings.words.to_pylist()
         # A new year is no new source.
-        common = [at for at in np.flatnonzero(2 * counts >= n) if openings.words[at].isalpha()]
+        common = [at for at in np.flatnonzero(2 * counts >= n) if words[at].isalpha()]
         chances = bdtrc(counts[common] - 1, n, np.clip(2 * usual[common], 0.2, 1))
         if chances.min(initial=1) >= _TELLTALE_LEVEL:
             return ""
         at = common[chances.argmin()]
         return (
-            f"{counts[at] / n:.0%} have the word {listing([openings.words[at]])}, against at most"
+            f"{counts[at] / n:.0%} have the word {listing([words[at]])}, against at most"
             f" {usual[at]:.0%} in any class of its training rows"
         )
 
-    @cached_property
-    def _place_of(self) -> dict[str, int]:
-        return {word: place for place, word in enumerate(self.words.to_pylist())}
-
     def _places(self, openings: Openings) -> Ints:
-        places = map(self._place_of.get, openings.words, repeat(len(self.words)))
-        return np.fromiter(places, np.int32, len(openings.words))
+        """Each word's position in `keys`, which for any other word is one past the end."""
+        places = np.full(len(openings.keys), len(self.keys))
+        known, found = find_sorted(self.keys, openings.keys)
+        places[known] = found
+        return places
 
     def _foreign(self, openings: Openings, places: Ints) -> Mask:
-        n, known = openings.lengths, openings.tally(places < len(self.words), 2)[:, 1]
+        is_known, kinds = places < len(self.keys), np.empty(len(places), np.int8)
+        kinds[is_known] = self.kinds[places[is_known]]
+        kinds[~is_known] = kinds_of(openings.words.take(arrow_of((~is_known).nonzero()[0])))
+        n, known = openings.lengths, openings.tally(is_known, 2)[:, 1]
         expected = n * self.known_share
         # Five standard deviations, so that a small vocabulary's gaps do not pass for a language.
         far = (expected - known) ** 2 > 25 * expected * (1 - self.known_share)
         unknown = (n >= _WORDS_TO_TELL) & (known < _KNOWN_PART * expected) & far
-        return unknown | ~self.own_languages[languages_of(openings)]
+        return unknown | ~self.own_languages[languages_of(openings, kinds)]
 
     def _ranks(self, scores: Floats, lengths: Ints) -> Ints:
         ranks, tables = np.empty(len(scores), int), np.searchsorted(LENGTHS, lengths)
@@ -181,9 +185,6 @@ class Familiarity:
             rows = tables == table
             ranks[rows] = np.searchsorted(self.scores[table], scores[rows], "right")
         return ranks
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
 def hedged(probabilities: Floats, foreign: Mask) -> Floats:

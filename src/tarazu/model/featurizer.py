@@ -15,9 +15,9 @@ type Rows = Any
 
 
 class Encoder(Protocol):
-    """Gives (n, n_dimensions) embeddings of a table of articles, or else their `Openings`."""
+    """Gives what a pretrained model makes of a table of articles: `Documents.embeddings`."""
 
-    def encode(self, articles: pa.Table) -> Any: ...
+    def read(self, articles: pa.Table) -> Any: ...
 
 
 class Extractor(Protocol):
@@ -38,8 +38,7 @@ class Featurizer:
     def documents(self, articles: pa.Table) -> Documents:
         """The articles as word ids, with their embeddings if there is an encoder."""
         articles = self.cleaning.apply(articles)
-        embeddings = self.encoder.encode(articles) if self.encoder else None
-        return replace(self.tokenizer.encode(articles), embeddings=embeddings)
+        return self._with_embeddings(self.tokenizer.encode(articles), articles)
 
     def rows(self, documents: Documents) -> Rows:
         """What the classifier reads, one row for each article."""
@@ -47,7 +46,15 @@ class Featurizer:
 
     def features(self, articles: pa.Table) -> "Features":
         """Both steps, for a whole corpus."""
-        return Features(self, self.rows(self.documents(articles)), self.cleaning.filled(articles))
+        cleaned = self.cleaning.apply(articles)
+        tokenizer, documents = self.tokenizer.encode_corpus(cleaned)
+        rows = self.rows(self._with_embeddings(documents, cleaned))
+        return Features(replace(self, tokenizer=tokenizer), rows, self.cleaning.filled(articles))
+
+    def _with_embeddings(self, documents: Documents, articles: pa.Table) -> Documents:
+        if self.encoder is None:
+            return documents
+        return replace(documents, embeddings=self.encoder.read(articles))
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,10 +103,13 @@ def fit_model(
     from the corrected labels. Calibration and the track record are judged by the original ones.
     """
     size = len(labels.classes)
+    if hasattr(recipe.estimator, "check_classes"):
+        recipe.estimator.check_classes(labels.classes)
 
     def fit_on(rows: Ints) -> tuple[Features, Fit]:
         features, y, groups = featurize(rows), labels.corrected[rows], labels.groups[rows]
-        return features, train(recipe.estimator, features.rows[rows], y, groups, size, recipe.tfidf)
+        own = features.rows[rows]
+        return features, train(recipe.estimator, own, y, groups, labels.classes, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
         if len(present := np.unique(labels.corrected[rotation.training])) < 2:  # nothing to learn

@@ -6,9 +6,9 @@ words, because the tokenizer has already folded the letters that would give them
 
 import re
 import unicodedata
-from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.model.openings import Openings
@@ -66,13 +66,16 @@ _VOTES[: len(_KINDS), 1:_FIRST_SCRIPT] = [votes for _, votes in _KINDS]
 np.fill_diagonal(_VOTES[len(_KINDS) : -1, _FIRST_SCRIPT:], _SCRIPT_VOTE)
 
 
-def languages_of(openings: Openings) -> Ints:
-    """(n,) each article's position in LANGUAGES."""
-    kinds = np.fromiter(map(_kind, openings.words), np.int8, len(openings.words))
+def kinds_of(words: pa.Array) -> Ints:
+    """(n_words,) how each word votes, as `languages_of` takes it. A model file holds these."""
+    return np.fromiter(map(_kind, words.to_pylist()), np.int8, len(words))
+
+
+def languages_of(openings: Openings, kinds: Ints) -> Ints:
+    """(n,) each article's position in LANGUAGES, from the `kinds` of the openings' words."""
     return (openings.tally(kinds, len(_VOTES)) @ _VOTES + _HEAD_STARTS).argmax(axis=1)
 
 
-@lru_cache(1 << 17)
 def _kind(word: str) -> int:
     """The word's row of `_VOTES`."""
     folded = word.replace("ي", "ی").replace("ى", "ی")  # a tokenizer may be told not to fold them

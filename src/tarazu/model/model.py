@@ -160,6 +160,8 @@ def stored_label(label: Any) -> Any:
 def shards_of(articles: pa.Table) -> list[pa.Table]:
     """`articles` in consecutive tables, each small enough to be one job."""
     count = max(articles.nbytes // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
+    if count == 1 and len(articles):
+        return [articles]
     cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))
     # A slice would carry the whole table's buffers to a cluster.
     return [articles.take(arrow_of(np.arange(start, end))) for start, end in pairwise(cuts)]

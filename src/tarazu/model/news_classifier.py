@@ -1,6 +1,7 @@
 """The default model as a scikit-learn classifier over raw articles."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,10 +17,11 @@ from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.columns import Names, as_list
 from tarazu.corpus.in_memory import as_articles, refuse_leaks
 from tarazu.corpus.scheme import LabelScheme
-from tarazu.errors import InputError
+from tarazu.errors import InputError, naming
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
 from tarazu.model.model import stored_label
+from tarazu.neural.encoder import EncoderSettings
 from tarazu.stack.classifier import MAX_FEATURES, Stack
 from tarazu.strings import arrow_of
 from tarazu.text.cleaning import Cleaning
@@ -30,6 +32,9 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
     """Sorts Persian text into classes, with calibrated probabilities and no tuning.
 
     Args:
+        encoder: "default", a Hugging Face model or a folder. Its sentence embeddings are read for
+            the articles that the words leave in doubt. None needs no download and no PyTorch.
+        descriptions: For the encoder, a few words on any class, by its label.
         regularization: Multiplies the ridge penalties. Noisy labels may want more.
         max_features: The most lemmas and letter n-grams to keep. Fewer make a smaller file.
         stem: Whether to stem words as well as lemmatize them.
@@ -48,6 +53,8 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
+        encoder: str | os.PathLike[str] | None = None,
+        descriptions: Mapping[Any, str] | None = None,
         regularization: float = 1.0,
         max_features: int = MAX_FEATURES,
         stem: bool = False,
@@ -56,6 +63,8 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         text: Names = None,
         known_in_advance: Names = None,
     ) -> None:
+        self.encoder = encoder
+        self.descriptions = descriptions
         self.regularization = regularization
         self.max_features = max_features
         self.stem = stem
@@ -80,11 +89,14 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         classes = tuple(map(stored_label, self.classes_))
         labels = replace(labels, classes=classes, scheme=LabelScheme(**scheme))
 
+        name = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
+        with naming("encoder"):
+            encoder = None if name is None else EncoderSettings(name).build()
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
-        featurizer = Featurizer(tokenizer, cleaning=Cleaning(joined=True))
+        featurizer = Featurizer(tokenizer, encoder, cleaning=Cleaning(joined=True))
         features = featurizer.features(articles.take(arrow_of(order)))
-        stack = Stack(self.regularization, self.max_features, self.random_state)
-        recipe = Recipe("stack", stack, text_columns=named)
+        stack = Stack(self.regularization, self.max_features, self.random_state, self.descriptions)
+        recipe = Recipe("stack_encoder" if encoder else "stack", stack, text_columns=named)
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))
 
         self.model_ = fitted.model

@@ -3,6 +3,7 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_array
 
 from tarazu.arrays import Ints, Mask, with_values
@@ -16,9 +17,13 @@ _HALFWAY_WORD = 30
 
 
 class Openings(NamedTuple):
-    """Articles of `lengths` (n,) words, laid end to end as `ids`: positions in `words`."""
+    """Articles of `lengths` (n,) words, laid end to end as `ids`: positions in `words`.
 
-    words: list[str]
+    `words` are in the order of their `keys`.
+    """
+
+    words: pa.Array
+    keys: Ints
     ids: Ints
     lengths: Ints
 
@@ -26,10 +31,8 @@ class Openings(NamedTuple):
     def of(cls, documents: Documents, rows: Ints | slice = slice(None)) -> Self:
         """The openings of `documents`, or of its `rows`, with only the words that they use."""
         ids, lengths = _cut(documents, rows)
-        is_used = np.zeros(len(documents.words), bool)
-        is_used[ids] = True
-        words = documents.words.take(arrow_of(np.flatnonzero(is_used))).to_pylist()
-        return cls(words, (np.cumsum(is_used, dtype=np.int32) - 1).take(ids), lengths)
+        used, ids = documents.in_use(ids)
+        return cls(documents.words.take(arrow_of(used)), documents.keys.take(used), ids, lengths)
 
     def tally(self, kinds: Ints | Mask, n_kinds: int) -> Ints:
         """(n, n_kinds) how many words of each kind an article has, from `kinds` (n_words,)."""
@@ -44,6 +47,7 @@ class Openings(NamedTuple):
         ids = self.ids[places + np.repeat(offsets_of(self.lengths)[:-1], lengths)]
         weights = _HALFWAY_WORD / (_HALFWAY_WORD + places)
         counts = csr_array((weights, ids, offsets_of(lengths)), (len(lengths), len(self.words)))
+        counts = counts.tocsc().tocsr()  # a counting sort, which brings repeats together
         counts.sum_duplicates()
         np.sqrt(counts.data, out=counts.data)
         return counts

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from collections.abc import Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -37,20 +38,24 @@ class Fit:
 
 
 def train(
-    estimator: Any, rows: Rows, y: Ints, groups: Ints, classes: int, tfidf: bool = False
+    estimator: Any, rows: Rows, y: Ints, groups: Ints, names: Sequence[Any], tfidf: bool = False
 ) -> Fit:
-    """Fit a copy of `estimator` to `rows` and class codes `y` (n,), which may lack some classes."""
+    """Fit a copy of `estimator` to `rows` and `y` (n,), positions in the classes' `names`.
+
+    Some classes may have no row.
+    """
+    classes = len(names)
     present, codes = np.unique(y, return_inverse=True)
     if len(present) < 2:
         raise InputError("the rows of one fit are all in one class. Add rows of the others.")
     if len(present) < classes:
-        fit = train(estimator, rows, codes, groups, len(present), tfidf)
+        fit = train(estimator, rows, codes, groups, [names[code] for code in present], tfidf)
         whole, scores = MissingClasses(fit.head, present, classes, len(y)), fit.held_out_scores
         spread = None if scores is None else whole.spread(scores)
         return replace(fit, head=whole, held_out_scores=spread)
     if tfidf:
         idf = inverse_frequencies(rows)
-        fit = train(estimator, weigh(rows, idf), y, groups, classes)
+        fit = train(estimator, weigh(rows, idf), y, groups, names)
         return replace(fit, head=Tfidf(idf, fit.head))
 
     estimator = deepcopy(estimator)
@@ -62,7 +67,7 @@ def train(
         )
     # BLAS's threads make the digits depend on the core count, and help only on a dense matrix.
     with nullcontext() if needs_dense else one_blas_thread():
-        converged = _fit(estimator, rows.toarray() if needs_dense else rows, y, groups)
+        converged = _fit(estimator, rows.toarray() if needs_dense else rows, y, groups, names)
     head, held_out = export_head(estimator), getattr(estimator, "held_out_probabilities_", None)
     with np.errstate(divide="ignore"):
         return Fit(
@@ -74,11 +79,12 @@ def train(
         )
 
 
-def _fit(estimator: Any, rows: Rows, y: Ints, groups: Ints) -> bool:
+def _fit(estimator: Any, rows: Rows, y: Ints, groups: Ints, names: Sequence[Any]) -> bool:
     """Return whether it converged."""
     from sklearn.exceptions import ConvergenceWarning
 
-    extra = {"groups": groups} if "groups" in inspect.signature(estimator.fit).parameters else {}
+    taken = inspect.signature(estimator.fit).parameters
+    extra = {k: v for k, v in {"groups": groups, "class_names": names}.items() if k in taken}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         try:

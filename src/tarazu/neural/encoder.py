@@ -2,21 +2,26 @@
 
 import functools
 import threading
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import batched
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Floats, Ints, unit_rows
+from tarazu.installed import require
 from tarazu.neural.encoder_files import Checkpoint, check_naming
 from tarazu.parallel import progress
+from tarazu.strings import arrow_of, strings_of
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
 from tarazu.validation import check_choice, check_counts
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in the cache is faster
 _PASSAGES_PER_COUNT = 1024
+_LETTERS_PER_WORD = 64  # far more than any word has, so this cuts only text without spaces
 _LOADING = threading.Lock()  # shards are predicted on several threads, which share one copy
 
 
@@ -39,7 +44,7 @@ class EncoderSettings:
     revision: str | None = None
     prompt: str | None = None
     passage_words: int = 80
-    max_passages: int = 3
+    max_passages: int = 1
     bfloat16: bool = True
 
     def __post_init__(self) -> None:
@@ -58,6 +63,7 @@ class EncoderSettings:
             bfloat16=self.bfloat16,
             revision=found.revision,
             prompt=found.own_prompt() if self.prompt is None else self.prompt,
+            persian_letters=True,
         )
 
 
@@ -72,33 +78,76 @@ class SentenceEncoder:
     bfloat16: bool
     revision: str | None = None
     prompt: str | None = None  # None leaves it to sentence-transformers, as formats 1 and 2 did
+    persian_letters: bool = False  # formats 1 and 2 left the Arabic ي and ك as they were typed
+
+    def read(self, articles: pa.Table) -> "Embeddings":
+        """The articles' embeddings, none of which is worked out until it is asked for."""
+        require("encoder")
+        limit = self.passage_words * self.max_passages
+        return Embeddings(self, strings_of(first_words(articles, limit, self.persian_letters)))
 
     def encode(self, articles: pa.Table) -> Floats:
-        """(n_articles, n_dimensions) unit vectors: the mean of each article's passages.
+        """(n_articles, n_dimensions) unit vectors. An article with no word gets zeros."""
+        return self.embed(self.read(articles).texts.to_pylist())
 
-        A passage counts by its number of words. An article with none gets zeros.
-        """
+    def embed(self, texts: list[str]) -> Floats:
+        """(n_texts, n_dimensions) the mean of each text's passages, weighted by their words."""
         with _LOADING:
             model = _load(Checkpoint(self.name, self.fingerprint, self.revision))
-        passages, owners = self._passages(articles)
-        distinct = {passage: place for place, passage in enumerate(dict.fromkeys(passages))}
-        vectors = _embed(model, list(distinct), self.prompt, self.bfloat16)
-        sums = np.zeros((len(articles), vectors.shape[1]), np.float32)
-        for passage, owner in zip(passages, owners, strict=True):
-            sums[owner] += (passage.count(" ") + 1) * vectors[distinct[passage]]
+        size, place_of, parts = self.passage_words, dict[str, int](), []
+        for row, words in enumerate(map(str.split, texts)):
+            for passage in batched(words, size):
+                place = place_of.setdefault(" ".join(passage), len(place_of))
+                parts.append((row, len(passage), place))
+        vectors = _embed(model, list(place_of), self.prompt, self.bfloat16)
+        sums = np.zeros((len(texts), vectors.shape[1]), np.float32)
+        for row, n_words, place in parts:
+            sums[row] += n_words * vectors[place]
         return unit_rows(sums)
 
-    def _passages(self, articles: pa.Table) -> tuple[list[str], list[int]]:
-        """Every article's opening passages, and the article that each belongs to."""
-        size, limit = self.passage_words, self.passage_words * self.max_passages
-        passages, owners = [], []
-        columns = [plain_text(articles[field]) for field in fields_of(articles)]
-        for row, texts in enumerate(zip(*columns, strict=True)):
-            words = " ".join(text.as_py() for text in texts).split(maxsplit=limit)[:limit]
-            for start in range(0, len(words), size):
-                passages.append(" ".join(words[start : start + size]))
-                owners.append(row)
-        return passages, owners
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    """Sentence embeddings of `texts` (n,), each made when `np.asarray` first asks for it.
+
+    Attributes:
+        stored: Some texts and their vectors, made beforehand.
+        made: Every vector so far, by its text. Slices share it.
+    """
+
+    encoder: SentenceEncoder
+    texts: pa.Array
+    stored: tuple[pa.Array, Floats] | None = None
+    made: dict[str, Floats] = field(default_factory=dict, metadata={"stored": False})
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, texts=self.texts.take(arrow_of(rows)))
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
+        return np.asarray(self.of(self.texts.to_pylist()), dtype)
+
+    def of(self, texts: list[str]) -> Floats:
+        """(len(texts), n_dimensions) for any texts, such as the names of classes."""
+        if self.stored and not self.made:
+            self.made.update(zip(self.stored[0].to_pylist(), self.stored[1], strict=True))
+        if new := [text for text in dict.fromkeys(texts) if text not in self.made]:
+            self.made.update(zip(new, self.encoder.embed(new), strict=True))
+        return np.array([self.made[text] for text in texts]) if texts else self.encoder.embed([])
+
+    def with_first_made(self, count: int) -> Self:
+        """These embeddings, of which a file will hold the first `count`."""
+        texts = strings_of(first := self.texts[:count].to_pylist())
+        return replace(self, stored=(texts, self.of(first)))
+
+
+def first_words(articles: pa.Table, limit: int, persian_letters: bool = True) -> Iterator[str]:
+    """The first `limit` words of each article: its fields in order, without markup."""
+    columns = [plain_text(articles[name]) for name in fields_of(articles)]
+    for row in zip(*columns, strict=True):
+        words = " ".join(text.as_py() for text in row).split(maxsplit=limit)[:limit]
+        text = " ".join(words)[: limit * _LETTERS_PER_WORD]
+        # A pretrained vocabulary knows Persian words by these, and Windows-1256 has no ی.
+        yield text.replace("ي", "ی").replace("ك", "ک") if persian_letters else text
 
 
 @functools.lru_cache(maxsize=1)

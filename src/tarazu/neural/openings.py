@@ -7,15 +7,10 @@ from typing import ClassVar, Self
 import pyarrow as pa
 
 from tarazu.arrays import Ints
+from tarazu.neural.encoder import first_words
 from tarazu.neural.encoder_files import Checkpoint, check_naming
 from tarazu.strings import arrow_of, strings_of
-from tarazu.text.clean import plain_text
-from tarazu.text.documents import fields_of
 from tarazu.validation import check_counts
-
-# A pretrained vocabulary knows Persian words by their Persian letters.
-_PERSIAN_LETTERS = str.maketrans("يك", "یک")
-_LETTERS_PER_TOKEN = 64  # far more than any token has, so this cuts only text without spaces
 
 
 @dataclass(frozen=True)
@@ -56,13 +51,9 @@ class OpeningReader:
     prompt: str
     max_tokens: int
 
-    def encode(self, articles: pa.Table) -> "Openings":
-        """Enough of each article to fill `max_tokens`: its fields in order, without markup."""
-        limit, columns = self.max_tokens, [plain_text(articles[f]) for f in fields_of(articles)]
-        joined = (" ".join(text.as_py() for text in row) for row in zip(*columns, strict=True))
-        starts = (" ".join(text.split(maxsplit=limit)[:limit]) for text in joined)
-        texts = (text[: limit * _LETTERS_PER_TOKEN].translate(_PERSIAN_LETTERS) for text in starts)
-        return Openings(self, strings_of(texts))
+    def read(self, articles: pa.Table) -> "Openings":
+        """Enough of each article to fill `max_tokens`."""
+        return Openings(self, strings_of(first_words(articles, self.max_tokens)))
 
 
 @dataclass(frozen=True, eq=False)

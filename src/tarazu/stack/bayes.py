@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.parallel import run_jobs
+from tarazu.ragged import ranges
 from tarazu.stack.features import FactoredMatrix
 from tarazu.stack.labels import FoldedLabels
 
@@ -31,18 +32,23 @@ class Bayes:
 
     @classmethod
     def fit(cls, features: FactoredMatrix, labels: FoldedLabels) -> tuple[Self, Floats]:
-        """The fitted model, and its out-of-fold scores (n, 2K), laid out as `scores` gives them."""
+        """The fitted model, and its out-of-fold scores (n, 2K), laid out as `weights` are."""
         unit = _typical_value(features)
-        work = partial(_score_fold, features, labels, unit)
+        work = partial(_score_fold, features._replace(rows=features.rows.tocsr()), labels, unit)
         held_out = np.empty((len(labels.y), 2 * labels.n_classes), np.float32)
         for fold, scores in enumerate(run_jobs(work, range(FOLDS), "Fitting naive Bayes")):
             held_out[labels.folds == fold] = scores
         totals = features.transposed_dot(labels.targets() / unit)
         return cls(csr_array(totals), _means(totals)), held_out
 
-    def scores(self, features: FactoredMatrix, places: Ints) -> Floats:
-        """(n, 2K) multinomial, then complement scores. `places` are the features' table rows."""
-        return features.dot(_weights(self.totals[places].toarray(), self.means))
+    def weights(self, places: Ints) -> Floats:
+        """(m, 2K) multinomial, then complement weights of the features at `places` (m,)."""
+        table = self.totals
+        lengths = table.indptr.take(places + 1) - table.indptr.take(places)
+        cells = ranges(table.indptr.take(places), lengths)
+        totals = np.zeros((len(places), len(self.means)), np.float32)
+        totals[np.arange(len(places)).repeat(lengths), table.indices[cells]] = table.data[cells]
+        return _weights(totals, self.means)
 
 
 def _score_fold(features: FactoredMatrix, labels: FoldedLabels, unit: float, fold: int) -> Floats:
@@ -69,6 +75,6 @@ def _means(totals: Floats) -> Floats:
 def _typical_value(features: FactoredMatrix) -> float:
     """The mean of the products of a row's entry and one of that unit's parts."""
     rows, parts = features
-    count = int(np.diff(parts.indptr)[rows.indices].sum())
+    count = int(np.diff(parts.indptr) @ np.diff(rows.indptr).astype(np.int64))
     total = features.dot(np.ones(parts.shape[1], np.float32)).sum(dtype=float)
     return float(total) / count if count else 1.0

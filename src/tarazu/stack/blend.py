@@ -12,8 +12,7 @@ from tarazu.calibration.matrix import fit_matrix
 from tarazu.calibration.softmax import fit_term_weights
 from tarazu.parallel import run_jobs
 from tarazu.stack.labels import FoldedLabels
-from tarazu.stack.views import View, ViewScores
-from tarazu.text.documents import Documents
+from tarazu.stack.views import ViewScores
 
 # Each term of the sum, with the mean and standard deviation of its weight's normal prior. A few
 # hundred rows outweigh the prior, and a handful of rows fall back on it.
@@ -27,6 +26,7 @@ PRIORS = {
     "class size": (-0.4, 0.5),
     "log embeddings": (0.7, 0.6),
     "log neighbours": (0.5, 0.5),
+    "names": (2.0, 3.0),
 }
 # Added before a logarithm: an estimated probability this small is mostly noise.
 LOG_OFFSET = 0.03
@@ -57,7 +57,7 @@ class Blend:
         held_out = np.empty((len(labels.y), labels.n_classes))
         for fold, blend in enumerate(by_fold):
             rows = np.flatnonzero(labels.folds == fold)
-            held_out[rows] = np.exp(blend.log_probabilities(_take(view_scores, rows)))
+            held_out[rows] = np.exp(blend.log_probabilities(take_rows(view_scores, rows)))
         return whole, held_out
 
     def log_probabilities(self, view_scores: ViewScores) -> Floats:
@@ -82,7 +82,7 @@ class Blend:
         # With little or no evidence that the views are right, expect half as much of them.
         weights *= (len(rows) + 10) / (len(rows) + 20)
         if len(rows):
-            view_scores = _take(view_scores, rows)
+            view_scores = take_rows(view_scores, rows)
             terms = np.stack([_term(name, view_scores, shares) for name in names])
             weights = fit_term_weights(terms, targets[rows], weights, deviations**-2.0)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
@@ -108,20 +108,6 @@ def _term(name: str, view_scores: ViewScores, class_shares: Floats) -> Floats:
     return scores - scores.mean(axis=1, keepdims=True)
 
 
-def _take(view_scores: ViewScores, rows: Ints) -> ViewScores:
+def take_rows(view_scores: ViewScores, rows: Ints) -> ViewScores:
+    """Each view's scores of `rows`."""
     return {name: scores[rows] for name, scores in view_scores.items()}
-
-
-@dataclass(frozen=True, eq=False)
-class StackHead:
-    """What a fitted stack keeps: all that scoring needs, and none of the training text."""
-
-    views: tuple[View, ...]
-    blend: Blend
-
-    def scores(self, documents: Documents) -> Floats:
-        """(n, K) calibrated log-probabilities, whichever fields the documents have."""
-        view_scores: ViewScores = {}
-        for view in self.views:
-            view_scores |= view.scores(documents)
-        return self.blend.log_probabilities(view_scores)

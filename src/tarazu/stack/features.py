@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
-from tarazu.arrays import Floats, Ints, with_values
-from tarazu.stack.bags import Bag
+from tarazu.arrays import Floats, Ints, Mask, find_sorted, with_values
+from tarazu.stack.bags import Parts
 
 
 class FactoredMatrix(NamedTuple):
     """The (n_articles, n_features) matrix X = `rows @ parts`."""
 
-    rows: csr_array
+    rows: csc_array
     parts: csr_array
 
     def dot(self, weights: Floats) -> Floats:
@@ -43,41 +43,57 @@ class Vocabulary:
     mean_squared_norm: float
 
     @classmethod
-    def fit(cls, bag: Bag, limit: int) -> tuple[Self, FactoredMatrix]:
-        """Keep the `limit` features that the most articles have. Also return the TF-IDF rows."""
-        n = bag.counts.shape[0]
-        word_df = np.bincount(bag.counts.indices, minlength=bag.counts.shape[1]) / (n + 1)
-        # As if words fell independently: the true count would need `counts @ parts`.
-        absent = np.repeat(np.log1p(-word_df), np.diff(bag.parts.indptr))
-        df = -(n + 1) * np.expm1(np.bincount(bag.parts.indices, absent, len(bag.keys)))
-        kept = np.sort(np.argsort(-df, kind="stable")[:limit])
-        idf = (1 + np.log((n + 1) / (df[kept] + 1))).astype(np.float32)
+    def fit(
+        cls, counts: csc_array, parts: Parts, limit: int
+    ) -> tuple[Self, FactoredMatrix, Floats]:
+        """Keep the `limit` features that the most articles have, of `counts @ parts.amounts`.
+
+        Also return the TF-IDF rows, and each unit's squared length.
+        """
+        n, (amounts, keys) = counts.shape[0], parts
+        # As if units fell independently: the true count would need the product, which is too large.
+        absent = np.log1p(-np.diff(counts.indptr) / (n + 1)).repeat(np.diff(amounts.indptr))
+        df = -(n + 1) * np.expm1(np.bincount(amounts.indices, absent, len(keys)))
+        kept = largest(df, limit) & (df > 0)
         unknown_idf = 1 + float(np.log(n + 1))
-        parts, squared_norms = _apply_idf(bag, kept, idf, unknown_idf)
-        vocabulary = cls(bag.keys[kept], idf, unknown_idf, float(squared_norms.mean()) or 1.0)
-        return vocabulary, FactoredMatrix(vocabulary._normalise(bag.counts, squared_norms), parts)
+        idf = np.where(kept, 1 + np.log((n + 1) / (df + 1)), unknown_idf).astype(np.float32)
+        squares = squared_lengths(amounts, idf)
+        mean = float(squared_lengths(counts, np.sqrt(squares)).mean()) or 1.0
+        vocabulary = cls(keys[kept], idf[kept], unknown_idf, mean)
+        weighed = with_values(amounts, amounts.data * idf[amounts.indices])[:, kept.nonzero()[0]]
+        rows = with_values(counts, counts.data / vocabulary._norms(counts, squares)[counts.indices])
+        return vocabulary, FactoredMatrix(rows, weighed), squares
 
-    def transform(self, bag: Bag) -> tuple[FactoredMatrix, Ints]:
-        """The TF-IDF rows over the bag's known features, and those features' places in `keys`."""
-        places = np.searchsorted(self.keys, bag.keys)
-        known = np.flatnonzero(places < len(self.keys))
-        known = known[self.keys[places[known]] == bag.keys[known]]
-        parts, squared_norms = _apply_idf(bag, known, self.idf[places[known]], self.unknown_idf)
-        return FactoredMatrix(self._normalise(bag.counts, squared_norms), parts), places[known]
+    def look_up(self, keys: Ints) -> tuple[Floats, Ints, Ints]:
+        """Each key's idf, the positions in `keys` of the known ones, and their own positions."""
+        known, places = find_sorted(self.keys, keys)
+        idf = np.full(len(keys), self.unknown_idf, np.float32)
+        idf[known] = self.idf.take(places)
+        return idf, known, places
 
-    def _normalise(self, counts: csr_array, squared_norms: Floats) -> csr_array:
-        # Pivoted length normalisation, so that a few words say less than a whole article.
-        lengths = np.sqrt((squared_norms + np.float32(self.mean_squared_norm)) / 2)
-        return with_values(counts, counts.data / np.repeat(lengths, np.diff(counts.indptr)))
+    def scores(self, counts: csc_array, squares: Floats, unit_scores: Floats) -> Floats:
+        """(n, m) from each unit's squared length (n_units,) and its scores (n_units, m)."""
+        return counts @ unit_scores / self._norms(counts, squares)[:, None]
+
+    def _norms(self, counts: csc_array, squares: Floats) -> Floats:
+        """Pivoted length normalisation, so that a few words say less than a whole article.
+
+        A length leaves out the overlap between different words, which makes it cheap.
+        """
+        weights = counts.data**2 * squares.repeat(counts.indptr[1:] - counts.indptr[:-1])
+        own = np.bincount(counts.indices, weights, counts.shape[0])
+        return np.sqrt((own + self.mean_squared_norm) / 2).astype(np.float32)
 
 
-def _apply_idf(bag: Bag, known: Ints, idf: Floats, unknown: float) -> tuple[csr_array, Floats]:
-    """The known columns of `parts` times their idf, and each article's squared length.
+def squared_lengths(rows: csr_array | csc_array, scales: Floats) -> Floats:
+    """(n,) for `rows` (n, m) whose columns are multiplied by `scales` (m,)."""
+    return with_values(rows, rows.data**2) @ scales**2
 
-    The length leaves out the overlap between different words, which makes it cheap.
-    """
-    idfs = np.full(len(bag.keys), unknown, np.float32)
-    idfs[known] = idf
-    parts = with_values(bag.parts, bag.parts.data * idfs[bag.parts.indices])
-    by_unit = with_values(parts, parts.data**2) @ np.ones_like(idfs)
-    return parts[:, known], with_values(bag.counts, bag.counts.data**2) @ by_unit
+
+def largest(values: Floats | Ints, count: int) -> Mask:
+    """Which are the `count` largest of `values`. Of equal ones, the earlier are."""
+    if count >= len(values):
+        return np.ones(len(values), bool)
+    least = np.partition(values, -count)[-count] if count else np.inf
+    ties = values == least
+    return (values > least) | (ties & (ties.cumsum() <= count - np.sum(values > least)))

@@ -23,6 +23,9 @@ class FoldedLabels:
         groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
         return cls(y, groups, assign_folds(y, groups, seed) if groups.any() else groups)
 
+    def __getitem__(self, rows: Ints) -> Self:
+        return type(self)(self.y[rows], self.groups[rows], self.folds[rows])
+
     @property
     def n_classes(self) -> int:
         """K, the number of classes."""

@@ -8,7 +8,7 @@ from tarazu.arrays import Floats
 from tarazu.calibration.cross_fit import FOLDS
 from tarazu.calibration.solvers import conjugate_gradients
 from tarazu.parallel import run_jobs
-from tarazu.stack.features import FactoredMatrix
+from tarazu.stack.features import FactoredMatrix, squared_lengths
 from tarazu.stack.labels import FoldedLabels
 
 # The closed form is cubic in rows. Past this many, conjugate gradients are quicker.
@@ -22,25 +22,28 @@ JOB_COLUMNS = 16
 class GramMatrix:
     """The articles' dot products, `X @ X.T`, as an operator.
 
-    Most features belong to one word alone and so fold into a diagonal. Both matrices are kept
-    by column, which leaves the scattered reads on the short side, in cache.
+    Most features belong to one word alone, and most pairs to one article: both fold into
+    diagonals. The matrices are kept by column, which leaves the scattered reads on the short side.
     """
 
     def __init__(self, features: FactoredMatrix) -> None:
-        units = np.flatnonzero(np.diff(features.parts.indptr))
-        parts = features.parts[units].tocsc()
+        rows, parts = features.rows, features.parts.tocsc()
         is_shared = np.diff(parts.indptr) > 1
-        self.rows = features.rows[:, units].tocsc()
-        self.shared = parts[:, is_shared]
-        self.private = parts[:, ~is_shared].power(2).sum(axis=1)[:, None]
+        private = squared_lengths(parts, ~is_shared * np.float32(1))
+        shared = parts[:, is_shared.nonzero()[0]].tocsr()
+        links = (np.diff(shared.indptr) > 0) | ((np.diff(rows.indptr) > 1) & (private > 0))
+        units = links.nonzero()[0]
+        self.diagonal = squared_lengths(rows, np.sqrt(private) * ~links)[:, None]
+        self.rows, self.private = rows[:, units], private[units, None]
+        self.shared = shared[units].tocsc()
 
     def dot(self, columns: Floats) -> Floats:
         """`X @ X.T @ columns`, for `columns` (n, m)."""
         by_unit = self.rows.T @ columns
-        overlaps = self.shared @ (self.shared.T @ by_unit)
+        overlaps = self.shared @ (self.shared.T @ by_unit) if self.shared.nnz else 0
         by_unit *= self.private
         by_unit += overlaps
-        return self.rows @ by_unit
+        return self.rows @ by_unit + self.diagonal * columns
 
 
 def fit_ridge(

@@ -19,13 +19,14 @@ SHORT_PREFIXES = ("به", "بی", "کم", "هم", "یک")
 # می or نمی, after any particle, as in برمی‌گردد.
 PARTICLES = ("بر", "در", "باز", "فرا", "فرو", "وا")
 VERB_PREFIX = re.compile(f"({'|'.join(PARTICLES)}|)(ن?می)")
+VERB_PREFIXES = [particle + prefix for particle in ("", *PARTICLES) for prefix in ("می", "نمی")]
 
 # The past participles of light verbs, which are typed both on their word and apart: منتشرشده.
 PASSIVE_PARTICIPLES = ("شده", "گردیده", "گشته")
 PARTICIPLE = re.compile(
-    f"(?<=..)({'|'.join(PASSIVE_PARTICIPLES)}"
+    f"({'|'.join(PASSIVE_PARTICIPLES)}"
     "|کرده|یافته|گرفته|داده|خورده|دیده|رفته|آمده|مانده|افتاده|داشته|بوده)"
-    f"(?:{HALF_SPACE}ای|ام|ایم|اید|اند)?$"
+    f"(?:{HALF_SPACE}ای|ام|ایم|اید|اند)?(?= )"
 )
 
 _PLURAL = re.compile(f"(..+)({'|'.join(sorted(PLURALS))})")

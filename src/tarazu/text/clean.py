@@ -1,26 +1,58 @@
 """Raw texts to words as integer ids.
 
 Texts are cut at spaces into chunks, which Arrow dictionary-encodes. A corpus has few distinct
-chunks, and only those are read by Python.
+chunks, and only those that are new are read by Python.
 """
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.parallel import run_jobs
-from tarazu.ragged import offsets_of, ranges, select, shards
-from tarazu.strings import arrow_of, bytes_of, distinct, one_array, strings_from, strings_of
-from tarazu.text.joining import join_parts
+from tarazu.ragged import offsets_of, ranges, shards
+from tarazu.strings import (
+    arrow_of,
+    bytes_of,
+    distinct,
+    one_array,
+    strings_between,
+    strings_from,
+    strings_of,
+)
+from tarazu.text.joining import Vocabulary
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.markup import MARKUP_SIGNS, strip_markup
-from tarazu.text.spelling import BREAK, FIRST_EDITION, close_up, find_words, fold_letters
+from tarazu.text.memo import Memo
+from tarazu.text.spelling import FIRST_EDITION, MARKS, close_up, find_words, fold_letters
 
 SHARD_BYTES = 4 << 20
 
-_SPACE_AND_CONTROLS = "".join(map(chr, range(ord(" ") + 1)))
+_NO_LEXICON = Lexicon.of({})
+# These take the first ids in every stream. The first ends a run: like a mark, it is never joined.
+_NON_WORDS = strings_of(sign + " " for sign in "$" + MARKS)
+
+
+class Words(NamedTuple):
+    """Runs of words, laid end to end.
+
+    Attributes:
+        distinct: The words that the runs use.
+        ids: (n_words_in_text,) int32 positions in `distinct`.
+        offsets: (n_runs + 1,) bounds in `ids`.
+        marks: (n_words_in_text,) as in `Documents`.
+        chunks, spelt: The distinct chunks, and what a memo would hold for each.
+    """
+
+    distinct: pa.Array
+    ids: Ints
+    offsets: Ints
+    marks: Ints
+    chunks: pa.Array
+    spelt: pa.Array
 
 
 def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
@@ -29,8 +61,7 @@ def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
     Row ids are hashes of these words, so they stay with the first edition of the spelling rules.
     Returns the distinct words, the int32 id of each word in the texts, and each text's bounds.
     """
-    words, ids, offsets = read_words([texts], Lexicon.of({}), FIRST_EDITION)
-    return strings_of(words), ids, offsets
+    return read_words([texts], _NO_LEXICON, FIRST_EDITION, Memo())[:3]
 
 
 def plain_text(texts: pa.Array) -> pa.Array:
@@ -40,9 +71,9 @@ def plain_text(texts: pa.Array) -> pa.Array:
     is_sign = np.zeros(len(data), bool)
     for sign in MARKUP_SIGNS:
         is_sign |= data == sign
-    marked = np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(is_sign), offsets)))
-    if not len(marked):
+    if not is_sign.any():
         return texts
+    marked = np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(is_sign), offsets)))
     stripped = strings_of(map(strip_markup, texts.take(arrow_of(marked)).to_pylist()))
     sources = np.arange(len(texts))
     sources[marked] = len(texts) + np.arange(len(marked))
@@ -55,37 +86,47 @@ def fold_spelling(text: str) -> str:
 
 
 def read_words(
-    columns: Sequence[pa.Array], lexicon: Lexicon | None, edition: int
-) -> tuple[list[str], Ints, Ints]:
-    """Distinct words, ids, and the bounds of one run for each cell, row by row.
+    columns: Sequence[pa.Array], lexicon: Lexicon | None, edition: int, memo: Memo
+) -> Words:
+    """One run for each cell, row by row.
 
     `edition` is that of the spelling rules. With no lexicon, words are left as they were typed.
+    `memo` holds each chunk's words under those same two.
     """
     columns = [one_array(column) for column in columns]
-    row_offsets = np.sum([bytes_of(column)[1] for column in columns], axis=0)
+    row_offsets = sum(bytes_of(column)[1] for column in columns)
     # A plain slice would take its whole column along to a worker.
     jobs = [
         [strings_from(*bytes_of(column[rows])) for column in columns]
-        for rows in shards(row_offsets, SHARD_BYTES)
+        for rows in shards(np.asarray(row_offsets), SHARD_BYTES)
     ]
-    cuts = run_jobs(_cut, jobs, "Tokenizing")
-    words, ids, offsets = _find_words(cuts, lexicon is not None, edition)
-    if lexicon is not None:
-        words, ids, offsets = join_parts(words, ids, offsets, lexicon, edition)
-    ids, offsets = select(ids, offsets, ids != words.index(BREAK))
-    used = np.zeros(len(words), bool)
-    used[ids] = True
-    new_ids = np.cumsum(used, dtype=np.int32) - 1
-    return [words[position] for position in np.flatnonzero(used).tolist()], new_ids[ids], offsets
+    cuts = run_jobs(_cut_cells, jobs, "Tokenizing")
+    chunks, places = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
+    spelt = memo.look_up(chunks, partial(_spell, lexicon, edition))
+    found, found_ids, bounds = _cut(pa.concat_arrays([_NON_WORDS, spelt]))
+    sizes, places = bounds[1:] - bounds[:-1], places + np.int64(len(_NON_WORDS))
+    vocabulary = Vocabulary(str(bytes_of(found)[0].data, "utf-8"), lexicon)
+    found_ids, parts = found_ids.astype(np.intp), []
+    while cuts:
+        shard_chunks, local_ids, offsets = cuts.pop(0)
+        in_text = np.insert(places.take(local_ids), offsets[1:], 0)
+        places = places[len(shard_chunks) :]
+        ids = found_ids.take(ranges(bounds.take(in_text), sizes.take(in_text)))
+        parts.append(_runs(vocabulary.join_parts(ids, edition)))
+    return Words(*_merged(vocabulary.strings(), parts), chunks, spelt)
 
 
-def _cut(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
-    """Distinct chunks, ids and each cell's bounds. A chunk keeps the space that ends it."""
+def _cut_cells(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
     texts = columns[0]
     if len(columns) > 1:
         by_row = np.arange(len(columns) * len(texts)).reshape(len(columns), -1).T.ravel()
         texts = pa.concat_arrays(columns).take(arrow_of(by_row))
-    data, offsets = bytes_of(plain_text(texts))
+    return _cut(plain_text(texts))
+
+
+def _cut(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
+    """Distinct chunks, ids and each text's bounds. A chunk keeps the space that ends it."""
+    data, offsets = bytes_of(texts)
     is_bound = np.empty(len(data) + 1, bool)
     np.less_equal(data, ord(" "), out=is_bound[1:])
     is_bound[offsets] = True
@@ -93,23 +134,33 @@ def _cut(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
     return *distinct(strings_from(data, bounds)), np.searchsorted(bounds, offsets)
 
 
-def _find_words(
-    cuts: list[tuple[pa.Array, Ints, Ints]], normalize: bool, edition: int
-) -> tuple[list[str], Ints, Ints]:
-    """Replace each chunk of each shard by the words in it, BREAK among them."""
-    chunks, chunk_ids = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
-    lines = [chunk.rstrip(_SPACE_AND_CONTROLS) for chunk in chunks.to_pylist()]
-    id_of = {"\n": -1, BREAK: 0}
-    found = find_words("\n".join([*lines, ""]), normalize, edition)
-    spelt = np.array([id_of.setdefault(word, len(id_of) - 1) for word in found], np.int32)
-    ends = np.flatnonzero(spelt < 0)
-    sizes = np.diff(ends, prepend=-1) - 1
+def _spell(lexicon: Lexicon | None, edition: int, chunks: pa.Array) -> pa.Array:
+    """Each chunk's words and marks, with a space after each."""
+    data, offsets = bytes_of(chunks)
+    lines = np.insert(np.maximum(data, ord(" ")), offsets[1:], ord("\n"))
+    text = " ".join([*find_words(str(lines.data, "utf-8"), lexicon is not None, edition), ""])
+    if lexicon is not None and edition > FIRST_EDITION:
+        text = lexicon.split_participles(text)
+    return strings_between(text.replace("\n ", "\n"), "\n")
 
-    ids, lengths, first = [], [], 0
-    for shard_chunks, local_ids, offsets in cuts:
-        in_text = chunk_ids[first : first + len(shard_chunks)].take(local_ids)
-        first += len(shard_chunks)
-        size = sizes.take(in_text)
-        ids.append(spelt.take(ranges(ends.take(in_text) - size, size)))
-        lengths.append(np.diff(offsets_of(size)[offsets]))
-    return list(id_of)[1:], np.concatenate(ids), offsets_of(np.concatenate(lengths))
+
+def _runs(ids: Ints) -> tuple[Ints, ...]:
+    """The words of a stream, the mark after each, and how many of them each run has."""
+    places = np.flatnonzero(ids >= len(_NON_WORDS))
+    following = ids[1:].take(places)
+    marks = following.astype(np.uint8) * (following < len(_NON_WORDS))
+    ends = np.append(0, places.searchsorted((ids == 0).nonzero()[0]))
+    return ids.take(places).astype(np.int32), marks, ends[1:] - ends[:-1]
+
+
+def _merged(words: pa.Array, parts: list[tuple[Ints, ...]]) -> tuple[pa.Array, Ints, Ints, Ints]:
+    """The shards' runs together, over only the words in use. A joined word may be there twice."""
+    new_ids = np.zeros(len(words), np.int32)
+    for ids, *_ in parts:
+        new_ids[ids] = 1
+    used = new_ids.nonzero()[0]
+    words, new_ids[used] = distinct(words.take(arrow_of(used)))
+    for ids, *_ in parts:
+        ids[:] = new_ids.take(ids)
+    ids, marks, lengths = map(np.concatenate, zip(*parts, strict=True))
+    return words, ids, offsets_of(lengths), marks

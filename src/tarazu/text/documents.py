@@ -1,6 +1,7 @@
 """Tokenized articles as integer ids: what everything after the tokenizer reads."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.ragged import offsets_of, take_runs
+from tarazu.text.keys import string_keys
 
 # The parts of an article, in reading order. A plain string is a body.
 FIELDS = ("title", "rutitr", "subtitle", "body", "tags")
@@ -23,9 +25,11 @@ class Documents:
         ids: (n_words_in_text,) int32 positions in `words`.
         offsets: (n_articles * n_fields + 1,) int64 bounds of each run in `ids`.
         fields: The members of FIELDS that the articles have, in that order.
-        embeddings: (n_articles, n_dimensions) sentence embeddings, where an encoder made them. For
-            a transformer, which encodes as it scores, the articles' `Openings`.
+        embeddings: With an encoder, its `Embeddings`, or for a transformer its `Openings`. An index
+            array slices either.
         branches: The same articles as other members of an ensemble read them.
+        marks: (n_words_in_text,) uint8. The punctuation that follows each word: 1 plus its
+            position in `spelling.MARKS`, or 0 for none.
     """
 
     words: pa.Array
@@ -35,6 +39,7 @@ class Documents:
     fields: tuple[str, ...] = ("body",)
     embeddings: Any = None
     branches: tuple["Documents", ...] = ()
+    marks: Ints | None = None
 
     def __len__(self) -> int:
         return (len(self.offsets) - 1) // len(self.fields)
@@ -49,12 +54,29 @@ class Documents:
         bounds = self.article_offsets
         lengths = np.diff(self.offsets).reshape(-1, len(self.fields))[rows]
         return replace(
-            self,
-            ids=take_runs(self.ids, bounds[rows], bounds[rows + 1] - bounds[rows]),
-            offsets=offsets_of(lengths.ravel()),
+            self.at(bounds[rows], bounds[rows + 1] - bounds[rows], offsets_of(lengths.ravel())),
             embeddings=None if self.embeddings is None else self.embeddings[rows],
             branches=tuple(branch[rows] for branch in self.branches),
         )
+
+    def at(self, starts: Ints, lengths: Ints, offsets: Ints) -> Self:
+        """Only these stretches of `ids`, as runs between the new `offsets`."""
+        marks = None if self.marks is None else take_runs(self.marks, starts, lengths)
+        return replace(self, ids=take_runs(self.ids, starts, lengths), offsets=offsets, marks=marks)
+
+    def in_use(self, ids: Ints) -> tuple[Ints, Ints]:
+        """The distinct `ids` in order of key, which no batch changes, and each one's rank."""
+        places = np.zeros(len(self.words), np.int32)
+        places[ids] = 1
+        used = places.nonzero()[0]
+        used = used.take(self.keys.take(used).argsort())
+        places[used] = np.arange(len(used))
+        return used, places[ids]
+
+    @cached_property
+    def keys(self) -> Ints:
+        """(n_words,) a uint64 hash of each of `words`."""
+        return string_keys(self.words)
 
 
 def fields_of(articles: pa.Table) -> tuple[str, ...]:

@@ -1,11 +1,13 @@
 """Rules that span two words, run on the stream of ids: می رود, کتاب ها and دانش آموز."""
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
+import pyarrow as pa
 
-from tarazu.arrays import Ints, Mask
-from tarazu.ragged import select
+from tarazu.arrays import Ints, Mask, find_sorted
+from tarazu.strings import strings_between
 from tarazu.text.affixes import (
     AFTER_VOWEL,
     COMPARATIVES,
@@ -13,105 +15,132 @@ from tarazu.text.affixes import (
     PLURALS,
     POSSESSIVES,
     VERB_PREFIX,
+    VERB_PREFIXES,
 )
+from tarazu.text.compounds import keys_of
+from tarazu.text.keys import byte_keys, combine_keys
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.spelling import FIRST_EDITION, HALF_SPACE, LETTER_NAMES, close_up, is_persian
 
 _DETACHED = PLURALS | COMPARATIVES | POSSESSIVES | AFTER_VOWEL | {"ی"}
-# دانش آموزان is joined because دانش‌آموز is.
-_COMPOUND_ENDINGS = ("ان", "انی", "ی", "گان", "گی", *sorted(PLURALS))
 _SHORTEST_BASE = 3
 _MOST_LETTERS = 6
 
+# A word's roles in the rules, as bits. The lexicon has the words of the last two.
+_LETTER, _PREFIX, _PARTICLE, _AND, _ENDING, _FIRST, _SECOND = (1 << bit for bit in range(7))
+_WORDS_BY_ROLE = LETTER_NAMES.split("|"), VERB_PREFIXES, PARTICLES, ["و"], _DETACHED
 
-def join_parts(
-    words: list[str], ids: Ints, offsets: Ints, lexicon: Lexicon, edition: int
-) -> tuple[list[str], Ints, Ints]:
-    """Close up the words that were typed in parts, within each run of folded `ids`."""
-    stream = _Stream(words, ids, offsets)
-    if edition > FIRST_EDITION:
-        stream.split(lexicon.split_participle)
-        _join_letter_names(stream)
-    seconds = {w: parts.split() for w in stream.words if (parts := lexicon.compounds.get(w))}
-    _join_verb_prefixes(stream, lexicon)
-    _join_particles(stream, lexicon)
-    _join_conjunctions(stream, seconds)
-    _join_compounds(stream, seconds)
-    # Twice, for بزرگ تر ها.
-    if _join_endings(stream):
-        _join_endings(stream)
-    return stream.words, stream.ids, stream.offsets
+
+class Vocabulary:
+    """A batch's folded words, which grow as parts are joined. `text` has a space after each.
+
+    With no lexicon, words are as they were typed, and none is joined.
+    """
+
+    def __init__(self, text: str, lexicon: Lexicon | None) -> None:
+        self.lexicon, self.joined_ids = lexicon, dict[str, int]()
+        self.words: list[str] = []
+        self.arrays: list[pa.Array] = []
+        self.keys: Ints = np.empty(0, np.uint64)
+        self.roles: Ints = np.empty(0, np.uint8)
+        self._add(text)
+
+    def strings(self) -> pa.Array:
+        """Every word, by id."""
+        return pa.concat_arrays(self.arrays)
+
+    def join_parts(self, ids: Ints, edition: int) -> Ints:
+        """`ids`, which end in a mark, with the words that were typed in parts closed up."""
+        if self.lexicon is None:
+            return ids
+        stream = _Stream(self, ids, self.roles.take(ids))
+        if edition > FIRST_EDITION:
+            _join_letter_names(stream)
+        _join_verb_prefixes(stream, self.lexicon)
+        _join_particles(stream, self.lexicon)
+        _join_compounds(stream, self.lexicon)
+        # Twice, for بزرگ تر ها.
+        if _join_endings(stream):
+            _join_endings(stream)
+        return stream.ids
+
+    def ids_of_joined(self, joined: list[str]) -> list[int]:
+        """Their ids, which are new where no rule has made that word before."""
+        if new := [word for word in dict.fromkeys(joined) if word not in self.joined_ids]:
+            self.joined_ids.update((word, len(self.words) + at) for at, word in enumerate(new))
+            self._add(" ".join([*new, ""]))
+        return list(map(self.joined_ids.__getitem__, joined))
+
+    def _add(self, text: str) -> None:
+        self.words += text.split(" ")[:-1]
+        self.arrays.append(strings_between(text, " "))
+        if self.lexicon is not None:
+            keys, (table, roles) = byte_keys(self.arrays[-1]), _roles(self.lexicon)
+            found, places = find_sorted(table, keys)
+            own = np.zeros(len(keys), np.uint8)
+            own[found] = roles.take(places)
+            self.keys, self.roles = np.append(self.keys, keys), np.append(self.roles, own)
+
+
+@lru_cache(4)
+def _roles(lexicon: Lexicon) -> tuple[Ints, Ints]:
+    """The ascending keys of the words that have a role, and their roles."""
+    by_role = [*map(keys_of, _WORDS_BY_ROLE), *lexicon.compound_keys[:2]]
+    keys, places = np.unique(np.concatenate(by_role), return_inverse=True)
+    roles = np.zeros(len(keys), np.uint8)
+    for bit, own in enumerate(np.split(places, np.cumsum(list(map(len, by_role))))):
+        roles[own] |= 1 << bit
+    return keys, roles
 
 
 class _Stream:
-    """Runs of word ids in which neighbours can be joined. A pair is `first << 32 | second`."""
+    """Word ids, with their roles, in which neighbours can be joined."""
 
-    def __init__(self, words: list[str], ids: Ints, offsets: Ints) -> None:
-        self.words, self.ids, self.offsets = list(words), ids, offsets
-        self.id_of = {word: position for position, word in enumerate(words)}
+    def __init__(self, vocabulary: Vocabulary, ids: Ints, roles: Ints) -> None:
+        self.vocabulary, self.ids, self.roles = vocabulary, ids, roles
 
-    def find(self, words: set[str] | frozenset[str]) -> Ints:
-        """The places where one of `words` stands."""
-        wanted = np.zeros(len(self.words), bool)
-        wanted[[self.id_of[word] for word in words if word in self.id_of]] = True
-        return np.flatnonzero(wanted.take(self.ids)) if wanted.any() else np.empty(0, np.intp)
+    def find(self, role: int) -> Ints:
+        """The places of the words that have `role`."""
+        return (self.roles & role != 0).nonzero()[0]
 
-    def with_next(self, places: Ints) -> Ints:
-        """Those of `places` that have a next word in the same run."""
-        is_last = np.zeros(len(self.ids) + 1, bool)
-        is_last[self.offsets - 1] = True
-        return places[~is_last[places]]
+    def at(self, places: Ints) -> list[str]:
+        """The word at each place."""
+        return list(map(self.vocabulary.words.__getitem__, self.ids.take(places).tolist()))
 
-    def pairs(self, places: Ints, distance: int = 1) -> Ints:
-        return self.ids[places].astype(np.int64) << 32 | self.ids[places + distance]
+    def keys_at(self, places: Ints) -> Ints:
+        return self.vocabulary.keys.take(self.ids.take(places))
 
-    def test(self, pairs: Ints, rule: Callable[[str, str], bool]) -> Mask:
-        """Apply `rule` once to each distinct pair."""
-        words, inverse = self._distinct(pairs)
-        return np.array([rule(*pair) for pair in words], bool)[inverse]
+    def test(self, places: Ints, rule: Callable[[str, str], bool]) -> Mask:
+        """Whether the word at each place and the next pass `rule`."""
+        return np.fromiter(map(rule, self.at(places), self.at(places + 1)), bool, len(places))
 
     def join(self, places: Ints) -> bool:
         """Join the word at each place to the next. Of pairs that overlap, the first wins."""
         if not len(places):
             return False
-        places = places[np.diff(places, prepend=-2) > 1]
-        words, inverse = self._distinct(self.pairs(places))
-        joined = close_up("\n".join(map(HALF_SPACE.join, words))).split("\n")
-        joined_ids = [self.id_of.setdefault(word, len(self.id_of)) for word in joined]
+        places = np.append(places[0], places[1:][places[1:] > places[:-1] + 1])
+        joined = list(map(_joined, self.at(places), self.at(places + 1)))
+        self.ids[places] = self.vocabulary.ids_of_joined(joined)
+        self.roles[places] = self.vocabulary.roles.take(self.ids.take(places))
         keep = np.ones(len(self.ids), bool)
         keep[places + 1] = False
-        self.ids, self.offsets = select(self.ids, self.offsets, keep)
-        self.ids[places - np.arange(len(places))] = np.array(joined_ids)[inverse]
-        self.words = list(self.id_of)
+        self.ids, self.roles = self.ids[keep], self.roles[keep]
         return True
 
-    def split(self, rule: Callable[[str], tuple[str, str] | None]) -> None:
-        """Put two words in the place of each for which `rule` gives two."""
-        halves = {word: parts for word in self.words if (parts := rule(word))}
-        places = self.find(set(halves))
-        new_ids = np.zeros((len(self.words), 2), self.ids.dtype)
-        for word, parts in halves.items():
-            new_ids[self.id_of[word]] = [self.id_of.setdefault(p, len(self.id_of)) for p in parts]
-        firsts, seconds = new_ids[self.ids[places]].T
-        self.ids = np.insert(self.ids, places + 1, seconds)
-        self.ids[places + np.arange(len(places))] = firsts
-        self.offsets = self.offsets + np.searchsorted(places, self.offsets)
-        self.words = list(self.id_of)
 
-    def _distinct(self, pairs: Ints) -> tuple[list[tuple[str, str]], Ints]:
-        distinct, inverse = np.unique(pairs, return_inverse=True)
-        words = self.words
-        return [
-            (words[pair >> 32], words[pair & 0xFFFFFFFF]) for pair in distinct.tolist()
-        ], inverse
+@lru_cache(1 << 16)
+def _joined(first: str, second: str) -> str:
+    return close_up(first + HALF_SPACE + second)
 
 
 def _join_letter_names(stream: _Stream) -> None:
     """Close up three to six in a row, as in بی بی سی. Two may be ordinary words."""
-    places = stream.find(set(LETTER_NAMES.split("|")))
-    links = stream.with_next(places[:-1][np.diff(places) == 1])
+    places = stream.find(_LETTER)
+    if not (places[2:] == places[:-2] + 2).any():
+        return
+    links = places[:-1][np.diff(places) == 1]
     # سی ام دی is a date.
-    links = links[~stream.test(stream.pairs(links), lambda *pair: pair == ("سی", "ام"))]
+    links = links[~stream.test(links, lambda *pair: pair == ("سی", "ام"))]
     starts = np.flatnonzero(np.diff(links, prepend=-2) > 1)
     n_links = np.diff(starts, append=len(links))
     wanted = (n_links >= 2) & (n_links < _MOST_LETTERS)
@@ -121,79 +150,49 @@ def _join_letter_names(stream: _Stream) -> None:
 
 
 def _join_verb_prefixes(stream: _Stream, lexicon: Lexicon) -> None:
+    @cache
     def is_verb(prefix: str, word: str) -> bool:
         # می is also May and wine. A word that the lexicon lacks is most often a spoken verb form.
         if not is_persian(word) or VERB_PREFIX.fullmatch(word):
             return False
         return bool(lexicon.verb_form(prefix + word)) or not lexicon.common(word)
 
-    prefixes = {word for word in stream.words if word[-2:] == "می" and VERB_PREFIX.fullmatch(word)}
-    places = stream.with_next(stream.find(prefixes))
-    stream.join(places[stream.test(stream.pairs(places), is_verb)])
+    places = stream.find(_PREFIX)
+    stream.join(places[stream.test(places, is_verb)])
 
 
 def _join_particles(stream: _Stream, lexicon: Lexicon) -> None:
-    def is_verb(_: str, word: str) -> bool:
+    def is_verb(word: str) -> bool:
         form = lexicon.verb_form(word) if word.startswith(("می", "نمی")) else None
         return form is not None and lexicon.respell(word) == form
 
-    places = stream.with_next(stream.find(frozenset(PARTICLES)))
-    stream.join(places[stream.test(stream.pairs(places), is_verb)])
+    places = stream.find(_PARTICLE)
+    following = stream.at(places + 1)
+    if verbs := set(filter(is_verb, set(following))):
+        stream.join(places[np.fromiter(map(verbs.__contains__, following), bool)])
 
 
-def _join_conjunctions(stream: _Stream, seconds: dict[str, list[str]]) -> None:
-    """Turn گفت و گو into گفت وگو, which is then joined like any compound."""
-    firsts = {first for first, parts in seconds.items() if any(p[0] == "و" for p in parts)}
-    middles = stream.with_next(stream.with_next(stream.find(firsts)) + 1)
-    middles = middles[stream.ids[middles] == stream.id_of.get("و", -1)]
+def _join_compounds(stream: _Stream, lexicon: Lexicon) -> None:
+    def compounds(firsts: Ints, seconds: Ints) -> Ints:
+        pairs = combine_keys(stream.keys_at(firsts), seconds)
+        return firsts[find_sorted(lexicon.compound_keys.pairs, pairs)[0]]
 
-    def is_compound(first: str, last: str) -> bool:
-        return any(base in seconds[first] for base in _bases("و" + last))
-
-    stream.join(middles[stream.test(stream.pairs(middles - 1, 2), is_compound)])
-
-
-def _join_compounds(stream: _Stream, seconds: dict[str, list[str]]) -> None:
-    firsts: dict[str, list[int]] = {}
-    for first, parts in seconds.items():
-        for part in parts:
-            firsts.setdefault(part, []).append(stream.id_of[first])
-    openings = {part[:_SHORTEST_BASE] for part in firsts}
-    compounds = [
-        first << 32 | second
-        for word, second in stream.id_of.items()
-        if word[:_SHORTEST_BASE] in openings
-        for base in _bases(word)
-        for first in firsts.get(base, ())
-    ]
-    if not compounds:
-        return
-    known = np.array(compounds)
-    is_first, is_second = np.zeros((2, len(stream.words)), bool)
-    is_first[known >> 32] = is_second[known & 0xFFFFFFFF] = True
-    places = np.flatnonzero(is_first.take(stream.ids[:-1]) & is_second.take(stream.ids[1:]))
-    known.sort()
-    pairs = stream.pairs(places)
-    is_known = known.take(np.searchsorted(known, pairs), mode="clip") == pairs
-    stream.join(stream.with_next(places[is_known]))
-
-
-def _bases(word: str) -> list[str]:
-    """`word`, and what it would be without each ending that it seems to have."""
-    if not word.endswith(_COMPOUND_ENDINGS):
-        return [word]
-    return [word] + [
-        word.removesuffix(ending) + "ه" * (ending[0] == "گ")
-        for ending in _COMPOUND_ENDINGS
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_BASE
-    ]
+    # گفت و گو first becomes گفت وگو, which is then joined like any compound.
+    firsts = stream.find(_AND) - 1
+    firsts = firsts[stream.roles.take(firsts) & _FIRST != 0]
+    if len(firsts):
+        stream.join(compounds(firsts, keys_of("و" + last for last in stream.at(firsts + 2))) + 1)
+    firsts = stream.find(_FIRST)
+    firsts = firsts[stream.roles.take(firsts + 1) & _SECOND != 0]
+    stream.join(compounds(firsts, stream.keys_at(firsts + 1)))
 
 
 def _join_endings(stream: _Stream) -> bool:
-    places = stream.with_next(stream.find(_DETACHED) - 1)
-    return stream.join(places[stream.test(stream.pairs(places), _takes_ending)])
+    places = stream.find(_ENDING) - 1
+    return stream.join(places[stream.test(places, _takes_ending)])
 
 
+@lru_cache(1 << 16)
 def _takes_ending(word: str, ending: str) -> bool:
     if not is_persian(word) or word in _DETACHED:
         return False

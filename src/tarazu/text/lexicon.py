@@ -5,10 +5,10 @@ import runpy
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from tarazu.text.affixes import (
     COMPARATIVES,
@@ -24,6 +24,7 @@ from tarazu.text.affixes import (
     readings,
     with_half_space,
 )
+from tarazu.text.compounds import Compounds
 from tarazu.text.spelling import HALF_SPACE, close_up, fold_letters, is_persian
 from tarazu.text.word_table import WordTable
 
@@ -86,10 +87,9 @@ class Lexicon:
 
     def stem(self, word: str) -> str:
         """As `hazm.Stemmer.stem`."""
-        if word.endswith(self.suffixes):
-            for suffix in self.suffixes:
-                if word.endswith(suffix) and (len(suffix) > 1 or len(word) > 3):
-                    return word.removesuffix(suffix).removesuffix(HALF_SPACE)
+        for suffix in self._suffixes_by_end.get(word[-1:], ()):
+            if word.endswith(suffix) and (len(suffix) > 1 or len(word) > 3):
+                return word.removesuffix(suffix).removesuffix(HALF_SPACE)
         return word
 
     def lemma(self, word: str) -> str:
@@ -137,23 +137,47 @@ class Lexicon:
         # Before other letters, the seat of an unknown word is most often a foreign name's.
         return _without_free_seat(word) if word.endswith("ئت") else word
 
-    def split_participle(self, word: str) -> tuple[str, str] | None:
-        """A closed-up word as two, if it ends in a light verb's participle: منتشر and شده."""
-        found = PARTICIPLE.search(word)
-        if not found or self.lemmas.get(word) or self.verb_form(word):
+    def split_participles(self, text: str) -> str:
+        """Part the words of `text` that end in a light verb's participle: منتشر and شده.
+
+        The words are closed up, and a space follows each.
+        """
+        pieces, done = [], 0
+        for first_found in PARTICIPLE.finditer(text):
+            start, end = text.rfind(" ", 0, first_found.start()) + 1, first_found.end()
+            if found := PARTICIPLE.search(text, start + 2, end + 1):
+                base = text[start : found.start()]
+                if first := self._before_participle(text[start:end], base, found[1]):
+                    pieces.append(text[done : (done := start + len(first))])
+        return " ".join([*pieces, text[done:]])
+
+    def _before_participle(self, word: str, base: str, participle: str) -> str | None:
+        if self.lemmas.get(word) or self.verb_form(word):
             return None
-        base = word[: found.start()]
         # برگشته is one verb, and باز شده is two words.
-        if base.removesuffix("ن") in PARTICLES and found[1] not in ("شده", "کرده"):
+        if base.removesuffix("ن") in PARTICLES and participle not in ("شده", "کرده"):
             return None
+        whole = base + participle
         if base.endswith("ن") and not self.common(base) and self.common(base[:-1]):
             base = base[:-1]
-        if found[1] not in PASSIVE_PARTICIPLES:
+        if participle not in PASSIVE_PARTICIPLES:
             # These also turn up by chance, in names and in words such as سازمانده.
-            is_one_word = HALF_SPACE not in (self.common(word[: found.end(1)]) or HALF_SPACE)
+            is_one_word = HALF_SPACE not in (self.common(whole) or HALF_SPACE)
             if is_one_word or len(base) < _SHORTEST_PART or not self.common(base):
                 return None
-        return base, word.removeprefix(base)
+        return base
+
+    @cached_property
+    def compound_keys(self) -> Compounds:
+        """`compounds`, as hashes."""
+        return Compounds.of(self.compounds.items())
+
+    @cached_property
+    def _suffixes_by_end(self) -> dict[str, list[str]]:
+        return {last[-1]: [s for s in self.suffixes if s[-1] == last[-1]] for last in self.suffixes}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def common(self, word: str) -> str | None:
         """The spelling of a closed-up word, if it is in common use."""

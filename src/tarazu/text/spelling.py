@@ -8,8 +8,9 @@ import unicodedata
 from collections.abc import Callable
 
 HALF_SPACE = "\u200c"
-# Stands for punctuation and symbols, across which two words are never joined.
-BREAK = "|"
+# Each punctuation mark stands for the ways to type it, and "|" for any other mark or symbol. Two
+# words are never joined across one. A model file holds positions in this string: add to its end.
+MARKS = '|.,/:;?!"()-%'
 # A stored tokenizer says which edition of the rules it was trained with, so a new rule that changes
 # any token needs a new edition. The second adds abbreviations, participles and more hamza seats.
 FIRST_EDITION, LATEST_EDITION = 1, 2
@@ -32,6 +33,12 @@ _LOOK_ALIKES = {
     _HAMZA: _HAMZA,
 }
 
+_MARK_OF = {
+    typed: ways[0]
+    for ways in (*MARKS, ",،٫٬", ";؛", "?؟", '"«»“”„', "([", ")]", "-‐–—−", "%٪")
+    for typed in ways
+}
+
 _REPEATED_LETTER = re.compile(rf"([{_PERSIAN}])\1\1+")
 _FINAL_HAMZA = re.compile(rf"ء(?<=[اه]ء)(?!{HALF_SPACE}?[{_PERSIAN}])")
 _HALF_SPACES = re.compile(f"{HALF_SPACE}{HALF_SPACE}+")
@@ -44,6 +51,7 @@ _NEEDLESS_HALF_SPACE = re.compile(
 _THOUSANDS_MARK = re.compile(r"[,٬،](?<=\d.)(?=\d{3}(?!\d))")
 # With two or more groups of three, a dot or a slash cannot be a decimal mark.
 _DOTTED_THOUSANDS = re.compile(r"(?<![\d./])\d{1,3}(?:[./]\d{3}){2,}+(?![./]?\d)")
+_DOTTED_GROUPS = re.compile(r"[./]\d{3}[./]")
 _DECIMAL_MARK = re.compile(r"[./](?<=\d.)(?=\d)")
 _INITIAL = rf"(?:{LETTER_NAMES}|[{_PERSIAN}])(?![{_PERSIAN}])"
 _ABBREVIATION = re.compile(
@@ -52,10 +60,14 @@ _ABBREVIATION = re.compile(
     r"|(?<![a-z])[a-z](?:\.[a-z](?![a-z]))+"
 )
 
+_INNER_DOT = re.compile(r"\.(?<=[^.\n]\.)[^.\s]")
+_COMMA = re.compile(r"[،٬]|٫(?<!\d٫)|٫(?!\d)")
+
+_MARKS = re.escape(MARKS)
 _FOLDED_WORD = re.compile(
-    rf"[{_PERSIAN}{HALF_SPACE}]+|\n|\d+(?:٫\d+)*|[^\s\d{_PERSIAN}|.,/،٫٬]+|[|.,/،٫٬]"
+    rf"[{_PERSIAN}{HALF_SPACE}]+|[\n{_MARKS}]|\d+(?:٫\d+)*|[^\s\d{_PERSIAN}{_MARKS}]+"
 )
-_TYPED_WORD = re.compile(r"[^\s|]+|[\n|]")
+_TYPED_WORD = re.compile(rf"[^\s{_MARKS}]+|[\n{_MARKS}]")
 _NUMBER_MARKS = ".,/،٫٬"
 
 
@@ -86,26 +98,26 @@ def _fold_part(part: str) -> str:
     return "" if unicodedata.category(part) in ("Mn", "Me", "Cf") else part
 
 
-def _in_word_or_break(character: str) -> str:
+def _in_word_or_mark(character: str) -> str:
     if (
         character.isspace()
         or character == HALF_SPACE
         or unicodedata.category(character)[0] in "LMN"
     ):
         return character
-    return BREAK
+    return _MARK_OF.get(character, MARKS[0])
 
 
 def _fold_for_words(character: str) -> str:
     return "".join(
-        part if part in _NUMBER_MARKS else _in_word_or_break(part)
+        part if part in _NUMBER_MARKS else _in_word_or_mark(part)
         for part in _fold_character(character)
     )
 
 
 _FOLDED = _CharacterMap(_fold_character)
 _FOLDED_FOR_WORDS = _CharacterMap(_fold_for_words)
-_AS_TYPED = _CharacterMap(_in_word_or_break)
+_AS_TYPED = _CharacterMap(_in_word_or_mark)
 
 
 def fold_letters(text: str) -> str:
@@ -126,17 +138,36 @@ def close_up(text: str) -> str:
 
 
 def find_words(text: str, normalize: bool, edition: int) -> list[str]:
-    """The words and numbers of `text`, with BREAK for punctuation and "\\n" for each line end."""
+    """The words, numbers and MARKS of `text`, with "\\n" for each line end."""
     if not normalize:
         words = (word.strip(HALF_SPACE) for word in _TYPED_WORD.findall(text.translate(_AS_TYPED)))
         return list(filter(None, words))
     text = _fold_sequences(text.translate(_FOLDED_FOR_WORDS))
     if edition > FIRST_EDITION:
-        text = _ABBREVIATION.sub(lambda letters: letters[0].replace(".", HALF_SPACE), text)
+        text = _in_lines_with(_INNER_DOT, _close_abbreviations, text)
     text = close_up(_COPULA.sub("ه است", text))
-    text = _DOTTED_THOUSANDS.sub(lambda number: _DECIMAL_MARK.sub("", number[0]), text)
+    text = _in_lines_with(_DOTTED_GROUPS, _close_thousands, text)
     text = _DECIMAL_MARK.sub("٫", _THOUSANDS_MARK.sub("", text))
-    return [BREAK if word in _NUMBER_MARKS else word for word in _FOLDED_WORD.findall(text)]
+    return _FOLDED_WORD.findall(_COMMA.sub(",", text))
+
+
+def _close_abbreviations(line: str) -> str:
+    return _ABBREVIATION.sub(lambda letters: letters[0].replace(".", HALF_SPACE), line)
+
+
+def _close_thousands(line: str) -> str:
+    return _DOTTED_THOUSANDS.sub(lambda number: _DECIMAL_MARK.sub("", number[0]), line)
+
+
+def _in_lines_with(sign: re.Pattern[str], rule: Callable[[str], str], text: str) -> str:
+    """`rule` on each line that has `sign`, which is much quicker to look for."""
+    pieces, done = list[str](), 0
+    while found := sign.search(text, done):
+        start, end = text.rfind("\n", 0, found.start()) + 1, text.find("\n", found.end())
+        end = len(text) if end < 0 else end
+        pieces += text[done:start], rule(text[start:end])
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def is_persian(word: str) -> bool:

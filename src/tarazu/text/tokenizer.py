@@ -1,26 +1,25 @@
 """Articles to tokens: standard spellings, stop words, stems and lemmas, each word done once."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.errors import InputError
 from tarazu.ragged import select
-from tarazu.strings import strings_of
-from tarazu.text.clean import read_words
+from tarazu.strings import arrow_of, bytes_of, distinct, strings_between, strings_of
+from tarazu.text.clean import Words, read_words
 from tarazu.text.documents import FIELDS, Documents, fields_of
 from tarazu.text.lexicon import Lexicon, hazm_lexicon, hazm_stop_words
+from tarazu.text.memo import Memo
 from tarazu.text.spelling import FIRST_EDITION, LATEST_EDITION
 
 ORDERS = ("stop_words_first", "original")
-
-_WORDS_REMEMBERED = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,8 @@ class Tokenizer:
     drop_ascii: bool
     order: str
     edition: int = FIRST_EDITION  # of the spelling rules
+    chunk_memo: Memo = field(default_factory=Memo)
+    word_memo: Memo = field(default_factory=Memo)
 
     @classmethod
     def build(
@@ -62,19 +63,13 @@ class Tokenizer:
 
     def encode(self, articles: pa.Table) -> Documents:
         """The words and tokens of those columns of `articles` that FIELDS names."""
-        fields = fields_of(articles)
-        if not fields:
-            raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
-        columns = [articles[field] for field in fields]
-        lexicon = self.lexicon if self.normalize else None
-        words, ids, offsets = read_words(columns, lexicon, self.edition)
-        found = list(map(self._word_and_term, words))
-        terms = dict(found)
-        # Two spellings of one word have become the same.
-        if len(terms) < len(found):
-            id_of = {word: position for position, word in enumerate(terms)}
-            ids = np.array([id_of[word] for word, _ in found], np.int32).take(ids)
-        return Documents(strings_of(terms), strings_of(terms.values()), ids, offsets, fields)
+        return self._encode(articles)[0]
+
+    def encode_corpus(self, articles: pa.Table) -> tuple[Self, Documents]:
+        """`encode`, with a tokenizer that remembers their words and so reads others faster."""
+        documents, found, analysed = self._encode(articles)
+        chunks, words = Memo.of(found.chunks, found.spelt), Memo.of(found.distinct, analysed)
+        return replace(self, chunk_memo=chunks, word_memo=words), documents
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's tokens, in order."""
@@ -83,27 +78,42 @@ class Tokenizer:
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
         return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
 
+    def _encode(self, articles: pa.Table) -> tuple[Documents, Words, pa.Array]:
+        fields = fields_of(articles)
+        if not fields:
+            raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
+        lexicon = self.lexicon if self.normalize else None
+        found = read_words([articles[f] for f in fields], lexicon, self.edition, self.chunk_memo)
+        analysed = self.word_memo.look_up(found.distinct, self._analyse)
+        both = strings_between(bytes_of(analysed)[0], " ")
+        # Two spellings of one word may have become the same.
+        words, places = distinct(both.take(arrow_of(np.arange(0, len(both), 2))))
+        rows = np.empty(len(words), int)
+        rows[places] = np.arange(1, len(both), 2)
+        ids = places[found.ids] if len(words) < len(places) else found.ids
+        terms = both.take(arrow_of(rows))
+        documents = Documents(words, terms, ids, found.offsets, fields, marks=found.marks)
+        return documents, found, analysed
+
+    def _analyse(self, closed_up: pa.Array) -> pa.Array:
+        """Each word's standard spelling and its token, with a space after each."""
+        lexicon, stop_words, words = self.lexicon, self._stop_word_set, closed_up.to_pylist()
+        if self.normalize:
+            reseated = map(lexicon.reseat_hamza, words) if self.edition > FIRST_EDITION else words
+            words = list(map(lexicon.respell, reseated))
+        terms = list(map(lexicon.stem, words)) if self.stem else words
+        terms = list(map(lexicon.lemma, terms)) if self.lemmatize else terms
+        tested = terms if self.order == "original" else words
+        return strings_of(
+            f"{word}  "
+            if key in stop_words or (self.drop_ascii and term.isascii())
+            else f"{word} {term} "
+            for word, term, key in zip(words, terms, tested, strict=True)
+        )
+
     @cached_property
-    def _word_and_term(self) -> Callable[[str], tuple[str, str]]:
-        """A word's standard spelling and its token. Remembered, since batches share most words."""
-        lexicon, stop_words = self.lexicon, set(self.stop_words)
-
-        @lru_cache(_WORDS_REMEMBERED)
-        def word_and_term(word: str) -> tuple[str, str]:
-            if self.normalize and self.edition > FIRST_EDITION:
-                word = lexicon.reseat_hamza(word)
-            term = word = lexicon.respell(word) if self.normalize else word
-            if self.stem:
-                term = lexicon.stem(term)
-            if self.lemmatize:
-                term = lexicon.lemma(term)
-            is_stop_word = (term if self.order == "original" else word) in stop_words
-            return word, "" if is_stop_word or (self.drop_ascii and term.isascii()) else term
-
-        return word_and_term
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+    def _stop_word_set(self) -> frozenset[str]:
+        return frozenset(self.stop_words)
 
 
 @cache

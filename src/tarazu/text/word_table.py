@@ -1,8 +1,9 @@
 """A large mapping between strings that is ready to use as soon as it is read from a file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from operator import add
 from typing import Any, Self
 from zlib import crc32
 
@@ -32,12 +33,21 @@ class WordTable:
     def of(cls, values: Mapping[str, str]) -> Self:
         """The table of each word in `values` and its value."""
         n_buckets = len(values) // _ENTRIES_PER_BUCKET + 1
-        buckets = [bytearray() for _ in range(n_buckets)]
-        for word, value in values.items():
-            head = f"\n{word}\t".encode()
-            buckets[crc32(head) % n_buckets] += head + value.encode()
-        entries = np.frombuffer(b"".join(buckets) + b"\n", np.uint8)
-        return cls(entries, offsets_of(np.array(list(map(len, buckets)))).astype(np.int32))
+        heads = [f"\n{word}\t".encode() for word in values]
+        lines = list(map(add, heads, map(str.encode, values.values())))
+        buckets = np.fromiter(map(crc32, heads), np.int64, len(heads)) % n_buckets
+        order = np.argsort(buckets, kind="stable").tolist()
+        entries = np.frombuffer(b"".join([*map(lines.__getitem__, order), b"\n"]), np.uint8)
+        sizes = np.bincount(buckets, np.fromiter(map(len, lines), float), n_buckets)
+        table = cls(entries, offsets_of(sizes.astype(int)).astype(np.int32))
+        # A dict is slow to load but quicker to ask, and here one is at hand.
+        vars(table)["get"] = values.get
+        return table
+
+    def items(self) -> Iterator[tuple[str, str]]:
+        """Each word with its value."""
+        cells = self.entries.tobytes().decode().replace("\t", "\n").split("\n")[1:-1]
+        return zip(cells[::2], cells[1::2], strict=True)
 
     @cached_property
     def get(self) -> Callable[[str], str | None]:

@@ -1,0 +1,44 @@
+"""What a fitted stack keeps: all that scoring needs, and none of the training text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tarazu.arrays import Floats
+from tarazu.stack.blend import Blend, take_rows
+from tarazu.stack.embeddings import EmbeddingView
+from tarazu.stack.views import PairView, ViewScores, WordView
+from tarazu.text.documents import Documents
+
+type View = WordView | PairView | EmbeddingView  # formats 1 and 2 encoded every article
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """The slow view, and a blend of every view, for rows whose top probability is `below` this."""
+
+    view: EmbeddingView
+    blend: Blend
+    below: float
+
+
+@dataclass(frozen=True, eq=False)
+class StackHead:
+    """The views that read every article, their blend, and what reads those that it is unsure of."""
+
+    views: tuple[View, ...]
+    blend: Blend
+    cascade: Cascade | None = None
+
+    def scores(self, documents: Documents) -> Floats:
+        """(n, K) calibrated log-probabilities, whichever fields the documents have."""
+        view_scores: ViewScores = {}
+        for view in self.views:
+            view_scores |= view.scores(documents)
+        scores = self.blend.log_probabilities(view_scores)
+        if cascade := self.cascade:
+            unsure = np.flatnonzero(np.exp(scores.max(axis=1)) < cascade.below)
+            if len(unsure):
+                every = take_rows(view_scores, unsure) | cascade.view.scores(documents[unsure])
+                scores[unsure] = cascade.blend.log_probabilities(every)
+        return scores

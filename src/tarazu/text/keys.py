@@ -1,0 +1,70 @@
+"""Hashes of words and of their letter n-grams. Saved models hold them, so they never change."""
+
+from hashlib import shake_128
+
+import numpy as np
+import pyarrow as pa
+
+from tarazu.arrays import Ints
+from tarazu.ragged import offsets_of, ranges
+from tarazu.strings import bytes_of
+
+GRAM_SIZES = (3, 4, 5)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_BY_PLACE = np.frombuffer(shake_128(b"tarazu").digest(8 * 128), "<u8")
+
+
+def combine_keys(first: Ints, second: Ints) -> Ints:
+    """The uint64 keys of each of `first` followed by each of `second`."""
+    mixed = first * _ODD
+    mixed ^= mixed >> 29
+    mixed += second
+    mixed *= _ODD
+    mixed ^= mixed >> 32
+    return mixed
+
+
+def string_keys(strings: pa.Array) -> Ints:
+    """One key for each of some large_string `strings`. The empty string's is 0."""
+    letters, bounds = _padded_letters(strings)
+    lengths = bounds[1:] - bounds[:-1]
+    places = ranges(0, lengths).view(np.uint64)
+    return np.add.reduceat(combine_keys(letters, places), bounds[:-1]) * (lengths > 2)
+
+
+def byte_keys(strings: pa.Array) -> Ints:
+    """One key for each string, by multilinear hashing of its bytes. It is 0 for a very long one."""
+    data, offsets = bytes_of(strings)
+    lengths = offsets[1:] - offsets[:-1]
+    sums = np.zeros(len(data) + 1, np.uint64)
+    _BY_PLACE.take(ranges(0, lengths), mode="clip", out=sums[1:])
+    sums[1:] *= data + 1  # UTF-8 has no byte 255
+    sums = sums.cumsum(out=sums).take(offsets)
+    return (sums[1:] - sums[:-1]) * (lengths <= len(_BY_PLACE))
+
+
+def gram_keys(strings: pa.Array) -> tuple[Ints, Ints]:
+    """The keys of each string's letter n-grams, and the bounds of each string's run of them."""
+    letters, bounds = _padded_letters(strings)
+    count, sizes = len(letters), np.array(GRAM_SIZES)
+    letters = np.append(letters, np.zeros(sizes[-1], np.uint64))
+    keys, grams = np.empty((count, len(sizes)), np.uint64), letters[:count]
+    for size in range(2, sizes[-1] + 1):
+        grams = combine_keys(grams, letters[size - 1 :][:count])
+        if size in GRAM_SIZES:
+            keys[:, GRAM_SIZES.index(size)] = grams
+    lengths = bounds[1:] - bounds[:-1]
+    room = bounds[1:].repeat(lengths) - np.arange(count)
+    per_string = np.maximum(lengths[:, None] - sizes + 1, 0).sum(axis=1)
+    return keys[room[:, None] >= sizes], offsets_of(per_string)
+
+
+def _padded_letters(strings: pa.Array) -> tuple[Ints, Ints]:
+    """Code points, with a space on either side of each string to mark its edges, and bounds."""
+    data, offsets = bytes_of(strings)
+    # In UTF-8, a character starts at each byte that is not 10xxxxxx.
+    bounds = offsets_of(data >> 6 != 2)[offsets] + np.arange(0, 2 * len(offsets), 2)
+    letters, is_inside = np.full(bounds[-1], ord(" "), np.uint64), np.ones(bounds[-1], bool)
+    is_inside[bounds[:-1]] = is_inside[bounds[1:] - 1] = False
+    letters[is_inside] = np.frombuffer(str(data.data, "utf-8").encode("utf-32-le"), np.uint32)
+    return letters, bounds
