@@ -255,9 +255,7 @@ class Counted:
         return self.vectors[self.rows]
 
     def of(self, names):
-        return np.eye(16, dtype="f4")[
-            [["red", "green", "blue"].index(n[-5:].strip()) for n in names]
-        ]
+        return np.eye(16, dtype="f4")[[["red", "green", "blue"].index(n) for n in names]]
 
 
 def test_only_unsure_articles_are_encoded_and_the_rest_keep_the_fast_result():

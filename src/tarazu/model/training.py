@@ -49,7 +49,7 @@ def train(
     if len(present) < 2:
         raise InputError("the rows of one fit are all in one class. Add rows of the others.")
     if len(present) < classes:
-        fit = train(estimator, rows, codes, groups, [names[code] for code in present], tfidf)
+        fit = train(estimator, rows, codes, groups, [names[at] for at in present.tolist()], tfidf)
         whole, scores = MissingClasses(fit.head, present, classes, len(y)), fit.held_out_scores
         spread = None if scores is None else whole.spread(scores)
         return replace(fit, head=whole, held_out_scores=spread)

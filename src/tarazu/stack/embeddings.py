@@ -84,7 +84,7 @@ def class_texts(names: Sequence[Any], descriptions: Mapping[Any, str]) -> list[s
 
 
 def _name_directions(embeddings: Any, names: Sequence[str]) -> Floats | None:
-    named = np.flatnonzero(list(map(bool, names)))
+    named = [code for code, name in enumerate(names) if name]
     if len(named) < 2:
         return None
     vectors = embeddings.of([names[code] for code in named])
