@@ -39,15 +39,19 @@ def to_cells(y: Ints, probabilities: Floats, kept: int) -> list[str]:
 
 def from_cells(cells: Sequence[str], y: Ints, predicted: Ints, kept: int, size: int) -> Floats:
     """Probabilities (n, size) from `to_cells`. A damaged cell raises a ValueError."""
-    numbers = []
-    for cell, label, first in zip(cells, y.tolist(), predicted.tolist(), strict=True):
-        row = [first, *map(int, cell.replace(":", " ").split())]
-        codes = row[: 2 * kept : 2]
-        of_label = row[2 * codes.index(label) + 1] if label in codes else row.pop()
-        numbers.append([*row, label, of_label])
-    columns, steps = np.array(numbers, np.int64).reshape(len(y), kept + 1, 2).transpose(2, 0, 1)
-    if (columns < 0).any() or (steps < 0).any():
+    text = " -1 ".join([*cells, ""]).replace(":", " ")  # -1 ends each row
+    numbers = np.fromstring(text, np.int64, sep=" ")
+    ends = np.flatnonzero(numbers < 0)
+    if len(ends) != len(cells):
         raise ValueError("a negative number")
+    starts = np.append(0, ends + 1)[:-1]
+    listed = numbers.take(starts[:, None] + np.arange(2 * kept - 1), mode="clip")
+    columns = np.column_stack([predicted, listed[:, 1::2], y])
+    place = (columns == y[:, None]).argmax(axis=1)  # `kept` where the label is not listed
+    if (ends - starts != 2 * kept - 1 + (place == kept)).any():
+        raise ValueError("too many numbers, or too few")
+    of_label = numbers[np.minimum(starts + 2 * place, ends - 1)]
+    steps = np.column_stack([listed[:, ::2], of_label])
     return _filled(columns, np.exp(-_STEP * steps), size)
 
 

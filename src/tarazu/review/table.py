@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import md5
 from typing import Any
 
 from tarazu.errors import InputError
@@ -126,7 +125,8 @@ def _that_ran(revisions: Sequence[Revision]) -> tuple[list[Revision], list[str]]
     kept, warnings = [], []
     for revision in revisions:
         files = [paths.predictions(name) for name in section(revision.settings, "classifiers")]
-        if not (digests := tuple(md5(c).hexdigest() for c in map(revision.read, files) if c)):
+        held = [name for file in files for name in revision.files(file.as_posix())]
+        if not (digests := tuple(revision.md5(held))):
             continue
         first = ran.setdefault(digests, revision)
         if first.settings != revision.settings and stale_warning(revision):
