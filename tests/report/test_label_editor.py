@@ -1,12 +1,14 @@
 """Choosing labels in the page or in Excel, from the list to a new model and a second round."""
 
 import csv
+import subprocess
 
 import pytest
 
 import tarazu
 from tarazu.files import unescape_cell, write_csv
 from tarazu.study import paths
+from tarazu.study.config.data_files import refuse_files_bound_for_git
 
 NAMES = ['</script><b>"a", b', "=1+1", "007", "ورزشی"]
 FLIPPED = range(0, 160, 16)
@@ -89,3 +91,19 @@ def test_an_editor_corrects_labels_in_the_page_and_then_in_excel(report_of, rows
     model = tarazu.load(report.path / paths.WINNER)
     assert model.predict(rows).tolist() == [name for name in NAMES for _ in range(40)]
     assert (report.path / "corpus.jsonl").read_bytes() == archive
+
+
+def test_git_may_hold_ids_and_labels_but_no_copy_of_the_sheet(tmp_path, monkeypatch):
+    def use(name, *columns):
+        write_csv(tmp_path / name, [columns, ["ab12"] * len(columns)])
+        refuse_files_bound_for_git({"corpus": {"corrections": str(name)}})
+
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    (tmp_path / ".gitignore").write_text("/ignored.csv")
+    use("corrections.csv", "id", "label")
+    use("ignored.csv", "correction", "title", "id")
+    with pytest.raises(tarazu.InputError, match="quotes the corpus in title, excerpt"):
+        use("sheet.csv", "correction", "title", "excerpt", "id")
+    with pytest.raises(tarazu.InputError, match="your choices would be lost"):
+        use(paths.WRONG_LABELS, "id", "correction")

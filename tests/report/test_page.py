@@ -142,6 +142,7 @@ def test_too_few_rows_for_a_guarantee_is_said_in_words(untidy, opened):
     page = opened(untidy)
     assert "cannot guarantee 80% or 90% or 95%" in text_of(page, "#automation .answer")
     assert [row[2] for row in rows_of(page, ".levels")] == ["none"] * 3
+    assert text_of(page, "#labels .answer").startswith("It cannot tell")
 
 
 def test_the_page_says_what_made_it_and_names_no_folder(usual, opened, repository):
