@@ -41,13 +41,13 @@ def test_it_is_stack_encoder_and_its_file_gives_the_same(fitted, short, y, tmp_p
 
 def test_arabic_letters_give_the_same_result(fitted):
     persian, arabic = fitted.predict_proba(["امروز کشور فیلم بانک", "امروز كشور فيلم بانك"])
-    assert persian.max() < 0.98
+    assert persian.max() < 0.99
     np.testing.assert_array_equal(persian, arabic)
 
 
 def test_a_sure_article_is_never_encoded(fitted, texts, monkeypatch):
     monkeypatch.setattr(SentenceEncoder, "embed", None)
-    assert fitted.predict_proba([max(texts, key=len)]).max() >= 0.98
+    assert fitted.predict_proba([max(texts, key=len)]).max() >= 0.99
 
 
 def test_with_no_encoder_nothing_of_pytorch_or_the_hub_is_imported(texts, y):

@@ -52,7 +52,7 @@ class Stack(BaseEstimator):
         max_features: int = MAX_FEATURES,
         random_state: int | None = None,
         descriptions: Mapping[Any, str] | None = None,
-        encode_below: float = 0.98,
+        encode_below: float = 0.99,
         max_unsure: int = 3000,
     ) -> None:
         self.regularization = regularization

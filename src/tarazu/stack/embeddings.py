@@ -18,7 +18,7 @@ from tarazu.stack.views import ViewScores
 from tarazu.text.clean import fold_spelling
 from tarazu.text.documents import Documents
 
-PENALTY = 5.0
+PENALTY = 3.0
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 

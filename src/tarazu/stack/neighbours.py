@@ -10,8 +10,8 @@ from tarazu.arrays import Floats, Ints
 from tarazu.stack.labels import FoldedLabels
 
 MAX_POINTS = 8192
-# A neighbour whose cosine is higher by 0.1 counts e times as much.
-INVERSE_TEMPERATURE = 10
+# A neighbour whose cosine is higher by the inverse of this counts e times as much.
+INVERSE_TEMPERATURE = 15
 BLOCK_ROWS = 512
 # Unit vectors are rounded to whole multiples of 1/GRID. Their products then sum exactly in
 # float32, so BLAS gives a row the same cosines in any batch.
@@ -29,13 +29,14 @@ class Neighbours:
 
     points: Ints
     one_hot: csr_array
+    inverse_temperature: float = 10  # as in formats 1 and 2
 
     @classmethod
     def fit(cls, directions: Floats, labels: FoldedLabels) -> tuple[Self, Floats]:
         """Keep unit vectors (n, d). Also return each row's scores (n, K) without its own group."""
         rows = labels.sample(np.arange(len(directions)), MAX_POINTS)
         points = np.rint(directions[rows] * GRID).astype(np.int16)
-        fitted = cls(points, csr_array(labels.targets()[rows].T))
+        fitted = cls(points, csr_array(labels.targets()[rows].T), INVERSE_TEMPERATURE)
         return fitted, fitted.scores(directions, groups=(labels.groups, labels.groups[rows]))
 
     def scores(self, directions: Floats, groups: tuple[Ints, Ints] | None = None) -> Floats:
@@ -47,9 +48,8 @@ class Neighbours:
         votes = np.empty((len(directions), self.one_hot.shape[0]), np.float32)
         for start in range(0, len(directions), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
-            weights = np.exp(
-                points @ np.rint(directions[block] * GRID).T * (INVERSE_TEMPERATURE / GRID**2)
-            )
+            products = points @ np.rint(directions[block] * GRID).T
+            weights = np.exp(products * (self.inverse_temperature / GRID**2))
             if groups:
                 weights *= groups[1][:, None] != groups[0][block]
             votes[block] = (self.one_hot @ weights).T
