@@ -1,5 +1,6 @@
 """The arrays that pass between packages, and the check that a caller's numbers make one."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,10 @@ def not_finite(name: str, place: list[int], value: float) -> InputError:
 
 
 def with_values(matrix: Any, values: Floats) -> Any:
-    """A CSR matrix with other values in the same places."""
-    return type(matrix)((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    """A CSR or CSC matrix with other values in the same places."""
+    other = copy(matrix)  # its constructor would check the places again
+    other.data = values
+    return other
 
 
 def unit_rows(rows: Floats) -> Floats:

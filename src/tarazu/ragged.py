@@ -37,6 +37,24 @@ def take_runs(
     return taken
 
 
+def insert(values: np.ndarray, places: Ints, new: Ints | int) -> np.ndarray:
+    """`np.insert` for ascending `places`, without the checks that outweigh one article's work."""
+    places = places + np.arange(len(places))
+    result = np.empty(len(values) + len(places), values.dtype)
+    is_old = np.ones(len(result), bool)
+    is_old[places] = False
+    result[is_old], result[places] = values, new
+    return result
+
+
+def renumber(ids: Ints, new_ids: Ints) -> Ints:
+    """`new_ids[ids]` in place, a block at a time: `take` would copy them all as 64-bit indices."""
+    for start in range(0, len(ids), _BLOCK_ITEMS):
+        block = ids[start : start + _BLOCK_ITEMS]
+        block[:] = new_ids.take(block)
+    return ids
+
+
 def shards(offsets: Ints, size: int) -> list[slice]:
     """Cut the runs between `offsets` into one or more slices, each holding about `size` items."""
     if offsets[-1] <= size:

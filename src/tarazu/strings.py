@@ -24,7 +24,7 @@ def strings_between(text: str | Ints, end: str) -> pa.Array:
     data = np.frombuffer(text.encode(), np.uint8) if isinstance(text, str) else text
     is_end = data == ord(end)
     ends = is_end.nonzero()[0]
-    return strings_from(data[~is_end], np.append(0, ends - np.arange(len(ends))))
+    return strings_from(data[~is_end], np.concatenate([[0], ends - np.arange(len(ends))]))
 
 
 def strings_from(data: bytes | Ints, offsets: Ints) -> pa.Array:

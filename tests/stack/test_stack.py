@@ -93,7 +93,7 @@ def test_distinct_equals_numpys_unique_of_the_upper_halves(n):
 def test_keys_never_change_because_saved_models_hold_them():
     assert string_keys(strings_of(["", "ترازو"])).tolist() == [0, 661800818643260166]
     assert gram_keys(strings_of(["و"]))[0].tolist() == [11662836606797551725]
-    assert byte_keys(strings_of(["", "ترازو", "a" * 129])).tolist() == [0, 14545840507170064946, 0]
+    assert byte_keys(strings_of(["", "ترازو"])).tolist() == [0, 14545840507170064946]
 
 
 def test_anagrams_share_no_feature():

@@ -16,7 +16,6 @@ from tarazu.calibration.solvers import conjugate_gradients
 from tarazu.corpus.records import listing
 from tarazu.model.language import LANGUAGES, kinds_of, languages_of
 from tarazu.model.openings import MAX_WORDS, Openings, unit_tfidf
-from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 
 # An article is ranked among held-out ones cut to the first of these numbers of words that holds
@@ -96,7 +95,7 @@ class Familiarity:
             features = unit_tfidf(counts, frequencies - 1, len(rows))
             for fold in range(FOLDS):
                 scores[at, folds == fold] = (features[folds == fold] @ weights[fold]).max(axis=1)
-        kinds = kinds_of(openings.words)
+        kinds = kinds_of(openings.words())
         fitted = cls(
             keys=openings.keys,
             kinds=kinds,
@@ -149,7 +148,7 @@ class Familiarity:
         openings = Openings.of(documents, slice(None, None, -(-len(documents) // _TELLTALE_MOST)))
         n, counts = len(openings.lengths), np.bincount(openings.counts().indices)
         usual = self.class_shares[self._places(openings)].astype(float)
-        words = openings.words.to_pylist()
+        words = openings.words()
         # A new year is no new source.
         common = [at for at in np.flatnonzero(2 * counts >= n) if words[at].isalpha()]
         chances = bdtrc(counts[common] - 1, n, np.clip(2 * usual[common], 0.2, 1))
@@ -171,7 +170,7 @@ class Familiarity:
     def _foreign(self, openings: Openings, places: Ints) -> Mask:
         is_known, kinds = places < len(self.keys), np.empty(len(places), np.int8)
         kinds[is_known] = self.kinds[places[is_known]]
-        kinds[~is_known] = kinds_of(openings.words.take(arrow_of((~is_known).nonzero()[0])))
+        kinds[~is_known] = kinds_of(openings.words(~is_known))
         n, known = openings.lengths, openings.tally(is_known, 2)[:, 1]
         expected = n * self.known_share
         # Five standard deviations, so that a small vocabulary's gaps do not pass for a language.

@@ -8,7 +8,6 @@ import re
 import unicodedata
 
 import numpy as np
-import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.model.openings import Openings
@@ -66,9 +65,9 @@ _VOTES[: len(_KINDS), 1:_FIRST_SCRIPT] = [votes for _, votes in _KINDS]
 np.fill_diagonal(_VOTES[len(_KINDS) : -1, _FIRST_SCRIPT:], _SCRIPT_VOTE)
 
 
-def kinds_of(words: pa.Array) -> Ints:
+def kinds_of(words: list[str]) -> Ints:
     """(n_words,) how each word votes, as `languages_of` takes it. A model file holds these."""
-    return np.fromiter(map(_kind, words.to_pylist()), np.int8, len(words))
+    return np.fromiter(map(_kind, words), np.int8, len(words))
 
 
 def languages_of(openings: Openings, kinds: Ints) -> Ints:

@@ -17,12 +17,13 @@ _HALFWAY_WORD = 30
 
 
 class Openings(NamedTuple):
-    """Articles of `lengths` (n,) words, laid end to end as `ids`: positions in `words`.
+    """Articles of `lengths` (n,) words, laid end to end as `ids`: positions in `used`.
 
-    `words` are in the order of their `keys`.
+    `used` are the positions in `vocabulary` of their words, in the order of their `keys`.
     """
 
-    words: pa.Array
+    vocabulary: pa.Array
+    used: Ints
     keys: Ints
     ids: Ints
     lengths: Ints
@@ -32,7 +33,11 @@ class Openings(NamedTuple):
         """The openings of `documents`, or of its `rows`, with only the words that they use."""
         ids, lengths = _cut(documents, rows)
         used, ids = documents.in_use(ids)
-        return cls(documents.words.take(arrow_of(used)), documents.keys.take(used), ids, lengths)
+        return cls(documents.words, used, documents.keys.take(used), ids, lengths)
+
+    def words(self, which: Mask | slice = slice(None)) -> list[str]:
+        """The words in use, or some of them."""
+        return self.vocabulary.take(arrow_of(self.used[which])).to_pylist()
 
     def tally(self, kinds: Ints | Mask, n_kinds: int) -> Ints:
         """(n, n_kinds) how many words of each kind an article has, from `kinds` (n_words,)."""
@@ -46,7 +51,7 @@ class Openings(NamedTuple):
         places = ranges(np.zeros_like(lengths), lengths)
         ids = self.ids[places + np.repeat(offsets_of(self.lengths)[:-1], lengths)]
         weights = _HALFWAY_WORD / (_HALFWAY_WORD + places)
-        counts = csr_array((weights, ids, offsets_of(lengths)), (len(lengths), len(self.words)))
+        counts = csr_array((weights, ids, offsets_of(lengths)), (len(lengths), len(self.used)))
         counts = counts.tocsc().tocsr()  # a counting sort, which brings repeats together
         counts.sum_duplicates()
         np.sqrt(counts.data, out=counts.data)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from tarazu.arrays import Floats, Ints
-from tarazu.ragged import offsets_of, ranges, starts_a_run
+from tarazu.ragged import insert, offsets_of, ranges, starts_a_run
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 from tarazu.text.keys import byte_keys, combine_keys, gram_keys, string_keys
@@ -78,11 +78,12 @@ def count_pairs(documents: Documents, edition: int) -> tuple[csc_array, Ints]:
     bounds = documents.article_offsets
     lengths = np.minimum(bounds[1:] - bounds[:-1], PAIRED_WORDS)
     places, bounds = ranges(bounds[:-1], lengths), offsets_of(lengths)
-    members = documents.keys.take(documents.ids.take(places))
+    word_keys = documents.keys if edition > 1 else string_keys(documents.words)
+    members = word_keys.take(documents.ids.take(places))
     if edition > 1 and documents.marks is not None:
         marks = documents.marks.take(places)
         marked = marks.nonzero()[0]
-        members = np.insert(members, marked + 1, marks[marked])
+        members = insert(members, marked + 1, marks[marked])
         bounds += marked.searchsorted(bounds)
     pairs = np.maximum(bounds[1:] - bounds[:-1] - 1, 0)
     joined = combine_keys(members[:-1], members[1:])

@@ -1,7 +1,7 @@
 """Stacking: the views' scores in a weighted sum, then matrix scaling, give log-probabilities."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -62,9 +62,8 @@ class Blend:
 
     def log_probabilities(self, view_scores: ViewScores) -> Floats:
         """Calibrated log-probabilities (n, K) from the views' scores."""
-        logits = np.sum(
-            [w * _term(name, view_scores, self.class_shares) for name, w in self.weights.items()], 0
-        )
+        terms = (w * _term(n, view_scores, self.class_shares) for n, w in self.weights.items())
+        logits = _centred(reduce(np.add, terms))
         # Unlike BLAS, einsum sums a row in the same order whatever else is in its batch.
         logits = np.einsum("nj,jk->nk", logits, self.matrix) + self.bias
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
@@ -83,7 +82,7 @@ class Blend:
         weights *= (len(rows) + 10) / (len(rows) + 20)
         if len(rows):
             view_scores = take_rows(view_scores, rows)
-            terms = np.stack([_term(name, view_scores, shares) for name in names])
+            terms = _centred(np.stack([_term(name, view_scores, shares) for name in names]))
             weights = fit_term_weights(terms, targets[rows], weights, deviations**-2.0)
             matrix, bias = fit_matrix(np.tensordot(weights, terms, 1), labels.y[rows])
         else:
@@ -96,7 +95,7 @@ def _source(term: str) -> str:
 
 
 def _term(name: str, view_scores: ViewScores, class_shares: Floats) -> Floats:
-    """One (n, K) term of the sum, with rows centred on zero."""
+    """One (n, K) term of the sum."""
     scores = view_scores[_source(name)].astype(float)
     if name == "class size":
         # Ridge scores sum to about 1 on familiar text and to 0 on unknown text. This corrects
@@ -104,8 +103,14 @@ def _term(name: str, view_scores: ViewScores, class_shares: Floats) -> Floats:
         scores = scores.sum(axis=1, keepdims=True) * np.log(class_shares)
     elif name.startswith("log "):
         # These scores estimate probabilities, and a softmax wants their logarithms.
-        scores = np.log(scores.clip(min=0) + LOG_OFFSET * np.sqrt(class_shares * len(class_shares)))
-    return scores - scores.mean(axis=1, keepdims=True)
+        scores = np.log(
+            np.maximum(scores, 0) + LOG_OFFSET * np.sqrt(class_shares * len(class_shares))
+        )
+    return scores
+
+
+def _centred(scores: Floats) -> Floats:
+    return scores - scores.mean(axis=-1, keepdims=True)
 
 
 def take_rows(view_scores: ViewScores, rows: Ints) -> ViewScores:

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.parallel import run_jobs
-from tarazu.ragged import offsets_of, ranges, shards
+from tarazu.ragged import insert, offsets_of, ranges, renumber, shards
 from tarazu.strings import (
     arrow_of,
     bytes_of,
@@ -24,9 +24,10 @@ from tarazu.strings import (
     strings_of,
 )
 from tarazu.text.joining import Vocabulary
+from tarazu.text.keys import byte_keys
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.markup import MARKUP_SIGNS, strip_markup
-from tarazu.text.memo import Memo
+from tarazu.text.memo import Keyed, Memo
 from tarazu.text.spelling import FIRST_EDITION, MARKS, close_up, find_words, fold_letters
 
 SHARD_BYTES = 4 << 20
@@ -40,18 +41,18 @@ class Words(NamedTuple):
     """Runs of words, laid end to end.
 
     Attributes:
-        distinct: The words that the runs use.
-        ids: (n_words_in_text,) int32 positions in `distinct`.
+        spaced: The words in use, with a space after each. A joined one may be there twice.
+        ids: (n_words_in_text,) int32 positions in `spaced`.
         offsets: (n_runs + 1,) bounds in `ids`.
         marks: (n_words_in_text,) as in `Documents`.
         chunks, spelt: The distinct chunks, and what a memo would hold for each.
     """
 
-    distinct: pa.Array
+    spaced: Keyed
     ids: Ints
     offsets: Ints
     marks: Ints
-    chunks: pa.Array
+    chunks: Keyed
     spelt: pa.Array
 
 
@@ -61,7 +62,9 @@ def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
     Row ids are hashes of these words, so they stay with the first edition of the spelling rules.
     Returns the distinct words, the int32 id of each word in the texts, and each text's bounds.
     """
-    return read_words([texts], _NO_LEXICON, FIRST_EDITION, Memo())[:3]
+    spaced, ids, offsets, *_ = read_words([texts], _NO_LEXICON, FIRST_EDITION, Memo())
+    words, places = distinct(strings_between(bytes_of(spaced.strings)[0], " "))
+    return words, renumber(ids, places), offsets
 
 
 def plain_text(texts: pa.Array) -> pa.Array:
@@ -101,19 +104,20 @@ def read_words(
         for rows in shards(np.asarray(row_offsets), SHARD_BYTES)
     ]
     cuts = run_jobs(_cut_cells, jobs, "Tokenizing")
-    chunks, places = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
+    strings, places = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
+    chunks = Keyed(strings, byte_keys(strings))
     spelt = memo.look_up(chunks, partial(_spell, lexicon, edition))
     found, found_ids, bounds = _cut(pa.concat_arrays([_NON_WORDS, spelt]))
     sizes, places = bounds[1:] - bounds[:-1], places + np.int64(len(_NON_WORDS))
-    vocabulary = Vocabulary(str(bytes_of(found)[0].data, "utf-8"), lexicon)
+    vocabulary = Vocabulary(found, lexicon)
     found_ids, parts = found_ids.astype(np.intp), []
     while cuts:
         shard_chunks, local_ids, offsets = cuts.pop(0)
-        in_text = np.insert(places.take(local_ids), offsets[1:], 0)
+        in_text = insert(places.take(local_ids), offsets[1:], 0)
         places = places[len(shard_chunks) :]
         ids = found_ids.take(ranges(bounds.take(in_text), sizes.take(in_text)))
         parts.append(_runs(vocabulary.join_parts(ids, edition)))
-    return Words(*_merged(vocabulary.strings(), parts), chunks, spelt)
+    return Words(*_merged(vocabulary, parts), chunks, spelt)
 
 
 def _cut_cells(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
@@ -130,14 +134,14 @@ def _cut(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
     is_bound = np.empty(len(data) + 1, bool)
     np.less_equal(data, ord(" "), out=is_bound[1:])
     is_bound[offsets] = True
-    bounds = np.flatnonzero(is_bound)
-    return *distinct(strings_from(data, bounds)), np.searchsorted(bounds, offsets)
+    bounds = is_bound.nonzero()[0]
+    return *distinct(strings_from(data, bounds)), bounds.searchsorted(offsets)
 
 
 def _spell(lexicon: Lexicon | None, edition: int, chunks: pa.Array) -> pa.Array:
     """Each chunk's words and marks, with a space after each."""
     data, offsets = bytes_of(chunks)
-    lines = np.insert(np.maximum(data, ord(" ")), offsets[1:], ord("\n"))
+    lines = insert(np.maximum(data, ord(" ")), offsets[1:], ord("\n"))
     text = " ".join([*find_words(str(lines.data, "utf-8"), lexicon is not None, edition), ""])
     if lexicon is not None and edition > FIRST_EDITION:
         text = lexicon.split_participles(text)
@@ -146,21 +150,27 @@ def _spell(lexicon: Lexicon | None, edition: int, chunks: pa.Array) -> pa.Array:
 
 def _runs(ids: Ints) -> tuple[Ints, ...]:
     """The words of a stream, the mark after each, and how many of them each run has."""
-    places = np.flatnonzero(ids >= len(_NON_WORDS))
+    places = (ids >= len(_NON_WORDS)).nonzero()[0]
     following = ids[1:].take(places)
     marks = following.astype(np.uint8) * (following < len(_NON_WORDS))
-    ends = np.append(0, places.searchsorted((ids == 0).nonzero()[0]))
+    ends = np.concatenate([[0], places.searchsorted((ids == 0).nonzero()[0])])
     return ids.take(places).astype(np.int32), marks, ends[1:] - ends[:-1]
 
 
-def _merged(words: pa.Array, parts: list[tuple[Ints, ...]]) -> tuple[pa.Array, Ints, Ints, Ints]:
-    """The shards' runs together, over only the words in use. A joined word may be there twice."""
-    new_ids = np.zeros(len(words), np.int32)
+def _merged(
+    vocabulary: Vocabulary, parts: list[tuple[Ints, ...]]
+) -> tuple[Keyed, Ints, Ints, Ints]:
+    """The shards' runs together, over only the words in use."""
+    new_ids = np.zeros(len(vocabulary.keys), np.int32)
     for ids, *_ in parts:
         new_ids[ids] = 1
     used = new_ids.nonzero()[0]
-    words, new_ids[used] = distinct(words.take(arrow_of(used)))
-    for ids, *_ in parts:
-        ids[:] = new_ids.take(ids)
+    new_ids[used] = np.arange(len(used))
     ids, marks, lengths = map(np.concatenate, zip(*parts, strict=True))
-    return words, ids, offsets_of(lengths), marks
+    words = pa.concat_arrays(vocabulary.arrays).take(arrow_of(used))
+    return (
+        Keyed(words, vocabulary.keys.take(used)),
+        renumber(ids, new_ids),
+        offsets_of(lengths),
+        marks,
+    )

@@ -38,8 +38,8 @@ class Compounds(NamedTuple):
 
 
 def keys_of(words: Iterable[str]) -> Ints:
-    """The `byte_keys` of `words`, each of which may be several between spaces."""
-    return byte_keys(strings_between(" ".join([*words, ""]), " "))
+    """The `byte_keys` of words with a space after each. One of `words` may be several."""
+    return byte_keys(strings_between(" ".join([*words, ""]).replace(" ", " \n"), "\n"))
 
 
 def _forms(part: str) -> str:

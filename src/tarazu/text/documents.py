@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.ragged import offsets_of, take_runs
-from tarazu.text.keys import string_keys
+from tarazu.text.keys import byte_keys
 
 # The parts of an article, in reading order. A plain string is a body.
 FIELDS = ("title", "rutitr", "subtitle", "body", "tags")
@@ -75,8 +75,8 @@ class Documents:
 
     @cached_property
     def keys(self) -> Ints:
-        """(n_words,) a uint64 hash of each of `words`."""
-        return string_keys(self.words)
+        """(n_words,) the `byte_keys` of `words`."""
+        return byte_keys(self.words)
 
 
 def fields_of(articles: pa.Table) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Ints, Mask, find_sorted
-from tarazu.strings import strings_between
+from tarazu.strings import bytes_of, strings_of
 from tarazu.text.affixes import (
     AFTER_VOWEL,
     COMPARATIVES,
@@ -32,22 +32,20 @@ _WORDS_BY_ROLE = LETTER_NAMES.split("|"), VERB_PREFIXES, PARTICLES, ["و"], _DET
 
 
 class Vocabulary:
-    """A batch's folded words, which grow as parts are joined. `text` has a space after each.
+    """A batch's folded words, which grow as parts are joined.
 
     With no lexicon, words are as they were typed, and none is joined.
+
+    Attributes:
+        arrays: The words in turn, each with a space after it.
+        keys: Their `byte_keys`.
     """
 
-    def __init__(self, text: str, lexicon: Lexicon | None) -> None:
-        self.lexicon, self.joined_ids = lexicon, dict[str, int]()
-        self.words: list[str] = []
-        self.arrays: list[pa.Array] = []
-        self.keys: Ints = np.empty(0, np.uint64)
-        self.roles: Ints = np.empty(0, np.uint8)
-        self._add(text)
-
-    def strings(self) -> pa.Array:
-        """Every word, by id."""
-        return pa.concat_arrays(self.arrays)
+    def __init__(self, spaced: pa.Array, lexicon: Lexicon | None) -> None:
+        self.lexicon, self.joined_ids, self.arrays = lexicon, dict[str, int](), [spaced]
+        self.words = str(bytes_of(spaced)[0].data, "utf-8").split()
+        self.keys = byte_keys(spaced)
+        self.roles = self._roles_of(self.keys)
 
     def join_parts(self, ids: Ints, edition: int) -> Ints:
         """`ids`, which end in a mark, with the words that were typed in parts closed up."""
@@ -68,18 +66,20 @@ class Vocabulary:
         """Their ids, which are new where no rule has made that word before."""
         if new := [word for word in dict.fromkeys(joined) if word not in self.joined_ids]:
             self.joined_ids.update((word, len(self.words) + at) for at, word in enumerate(new))
-            self._add(" ".join([*new, ""]))
+            self.words += new
+            self.arrays.append(strings_of(word + " " for word in new))
+            keys = byte_keys(self.arrays[-1])
+            self.keys = np.concatenate([self.keys, keys])
+            self.roles = np.concatenate([self.roles, self._roles_of(keys)])
         return list(map(self.joined_ids.__getitem__, joined))
 
-    def _add(self, text: str) -> None:
-        self.words += text.split(" ")[:-1]
-        self.arrays.append(strings_between(text, " "))
+    def _roles_of(self, keys: Ints) -> Ints:
+        own = np.zeros(len(keys), np.uint8)
         if self.lexicon is not None:
-            keys, (table, roles) = byte_keys(self.arrays[-1]), _roles(self.lexicon)
+            table, roles = _roles(self.lexicon)
             found, places = find_sorted(table, keys)
-            own = np.zeros(len(keys), np.uint8)
             own[found] = roles.take(places)
-            self.keys, self.roles = np.append(self.keys, keys), np.append(self.roles, own)
+        return own
 
 
 @lru_cache(4)
@@ -118,7 +118,7 @@ class _Stream:
         """Join the word at each place to the next. Of pairs that overlap, the first wins."""
         if not len(places):
             return False
-        places = np.append(places[0], places[1:][places[1:] > places[:-1] + 1])
+        places = np.concatenate([places[:1], places[1:][places[1:] > places[:-1] + 1]])
         joined = list(map(_joined, self.at(places), self.at(places + 1)))
         self.ids[places] = self.vocabulary.ids_of_joined(joined)
         self.roles[places] = self.vocabulary.roles.take(self.ids.take(places))

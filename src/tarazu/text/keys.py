@@ -10,8 +10,10 @@ from tarazu.ragged import offsets_of, ranges
 from tarazu.strings import bytes_of
 
 GRAM_SIZES = (3, 4, 5)
+# Each has its own multiplier, so two strings this short share a key with a chance under 2⁻⁵⁵.
+HASHED_PLACES = 128
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_BY_PLACE = np.frombuffer(shake_128(b"tarazu").digest(8 * 128), "<u8")
+_BY_PLACE = np.frombuffer(shake_128(b"tarazu").digest(8 * HASHED_PLACES), "<u8")
 
 
 def combine_keys(first: Ints, second: Ints) -> Ints:
@@ -33,14 +35,14 @@ def string_keys(strings: pa.Array) -> Ints:
 
 
 def byte_keys(strings: pa.Array) -> Ints:
-    """One key for each string, by multilinear hashing of its bytes. It is 0 for a very long one."""
+    """One key for each string, by multilinear hashing of its bytes. The empty string's is 0."""
     data, offsets = bytes_of(strings)
     lengths = offsets[1:] - offsets[:-1]
     sums = np.zeros(len(data) + 1, np.uint64)
-    _BY_PLACE.take(ranges(0, lengths), mode="clip", out=sums[1:])
+    _BY_PLACE.take(ranges(0, lengths) & (HASHED_PLACES - 1), mode="clip", out=sums[1:])
     sums[1:] *= data + 1  # UTF-8 has no byte 255
     sums = sums.cumsum(out=sums).take(offsets)
-    return (sums[1:] - sums[:-1]) * (lengths <= len(_BY_PLACE))
+    return sums[1:] - sums[:-1]
 
 
 def gram_keys(strings: pa.Array) -> tuple[Ints, Ints]:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.errors import InputError
-from tarazu.ragged import select
+from tarazu.ragged import renumber, select
 from tarazu.strings import arrow_of, bytes_of, distinct, strings_between, strings_of
 from tarazu.text.clean import Words, read_words
 from tarazu.text.documents import FIELDS, Documents, fields_of
@@ -68,7 +68,7 @@ class Tokenizer:
     def encode_corpus(self, articles: pa.Table) -> tuple[Self, Documents]:
         """`encode`, with a tokenizer that remembers their words and so reads others faster."""
         documents, found, analysed = self._encode(articles)
-        chunks, words = Memo.of(found.chunks, found.spelt), Memo.of(found.distinct, analysed)
+        chunks, words = Memo.of(found.chunks, found.spelt), Memo.of(found.spaced, analysed)
         return replace(self, chunk_memo=chunks, word_memo=words), documents
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
@@ -84,20 +84,21 @@ class Tokenizer:
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
         lexicon = self.lexicon if self.normalize else None
         found = read_words([articles[f] for f in fields], lexicon, self.edition, self.chunk_memo)
-        analysed = self.word_memo.look_up(found.distinct, self._analyse)
+        analysed = self.word_memo.look_up(found.spaced, self._analyse)
         both = strings_between(bytes_of(analysed)[0], " ")
         # Two spellings of one word may have become the same.
         words, places = distinct(both.take(arrow_of(np.arange(0, len(both), 2))))
         rows = np.empty(len(words), int)
         rows[places] = np.arange(1, len(both), 2)
-        ids = places[found.ids] if len(words) < len(places) else found.ids
+        ids = renumber(found.ids, places) if len(words) < len(places) else found.ids
         terms = both.take(arrow_of(rows))
         documents = Documents(words, terms, ids, found.offsets, fields, marks=found.marks)
         return documents, found, analysed
 
-    def _analyse(self, closed_up: pa.Array) -> pa.Array:
+    def _analyse(self, spaced: pa.Array) -> pa.Array:
         """Each word's standard spelling and its token, with a space after each."""
-        lexicon, stop_words, words = self.lexicon, self._stop_word_set, closed_up.to_pylist()
+        lexicon, stop_words = self.lexicon, self._stop_word_set
+        words = str(bytes_of(spaced)[0].data, "utf-8").split()
         if self.normalize:
             reseated = map(lexicon.reseat_hamza, words) if self.edition > FIRST_EDITION else words
             words = list(map(lexicon.respell, reseated))
