@@ -243,6 +243,7 @@ def test_an_older_model_says_that_it_cannot_recognise_its_rows(evaluate, sample,
     assert (scores["rows"], scores["seen_in_training"], scores["unfamiliar"]) == (20, None, None)
     assert scores["claimed"]["accuracy"] == round(old.track_record.correct.mean(), 4)
     assert "cannot recognise its training rows" in scores["text"]
+    assert "cannot tell which rows are unfamiliar" in scores["text"]
 
 
 def table_file(path, count, seed, digits):

@@ -80,7 +80,9 @@ def _headline(scores: Scores, rows: int) -> Iterator[Block]:
             yield Note(f"It is right on {known['accuracy']:.1%} of the rest. Log loss is of those.")
     if renamed := [f"{listing([a])} as {listing([b])}" for a, b in scores["renamed"].items()]:
         yield Note(f"As in training, it counts {some_of(renamed, 10)}.")
-    if scores["unfamiliar"] is not None:
+    if scores["unfamiliar"] is None:
+        yield Note("It cannot tell which rows are unfamiliar.")
+    else:
         yield Note(f"Unfamiliar to it: {scores['unfamiliar']:,} rows.")
     if scores["notice"]:
         yield Note(scores["notice"], "bad")
