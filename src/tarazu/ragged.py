@@ -37,6 +37,11 @@ def take_runs(
     return taken
 
 
+def blocks_of(length: int) -> list[slice]:
+    """Slices over `length` items, small enough that a copy of one costs no memory to speak of."""
+    return [slice(start, start + _BLOCK_ITEMS) for start in range(0, length, _BLOCK_ITEMS)]
+
+
 def insert(values: np.ndarray, places: Ints, new: Ints | int) -> np.ndarray:
     """`np.insert` for ascending `places`, without the checks that outweigh one article's work."""
     places = places + np.arange(len(places))
@@ -49,9 +54,8 @@ def insert(values: np.ndarray, places: Ints, new: Ints | int) -> np.ndarray:
 
 def renumber(ids: Ints, new_ids: Ints) -> Ints:
     """`new_ids[ids]` in place, a block at a time: `take` would copy them all as 64-bit indices."""
-    for start in range(0, len(ids), _BLOCK_ITEMS):
-        block = ids[start : start + _BLOCK_ITEMS]
-        block[:] = new_ids.take(block)
+    for block in blocks_of(len(ids)):
+        ids[block] = new_ids.take(ids[block])
     return ids
 
 

@@ -95,7 +95,7 @@ sys.path.insert(0, "src")
 runpy.run_path("src/run.py")
 print(*(name for name in sys.modules if name.startswith("tarazu.")))
 """
-LAUNCHER = {"tarazu.study.launch", "tarazu.parallel", "tarazu.installed"}
+LAUNCHER = {"tarazu.study.launch", "tarazu.parallel", "tarazu.installed", "tarazu.memory"}
 LOADED = {f"tarazu.{name}".rpartition(".")[0] for name in CLASSES.values()}
 
 

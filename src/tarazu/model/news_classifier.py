@@ -18,6 +18,7 @@ from tarazu.corpus.columns import Names, as_list
 from tarazu.corpus.in_memory import as_articles, refuse_leaks
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, naming
+from tarazu.memory import release_memory
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
 from tarazu.model.model import stored_label
@@ -94,7 +95,10 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
             encoder = None if name is None else EncoderSettings(name).build()
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
         featurizer = Featurizer(tokenizer, encoder, cleaning=Cleaning(joined=True))
-        features = featurizer.features(articles.take(arrow_of(order)))
+        articles = articles.take(arrow_of(order))
+        features = featurizer.features(articles)
+        del articles  # twice the size of their words
+        release_memory()
         stack = Stack(self.regularization, self.max_features, self.random_state, self.descriptions)
         recipe = Recipe("stack_encoder" if encoder else "stack", stack, text_columns=named)
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))

@@ -4,13 +4,16 @@ A feature is known by its key, a hash, so that a vocabulary is one sorted array.
 by key, never by word id, so that a row's sums run in the same order whatever else is in its batch.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array, csr_array, vstack
 
 from tarazu.arrays import Floats, Ints
-from tarazu.ragged import insert, offsets_of, ranges, starts_a_run
+from tarazu.memory import release_memory
+from tarazu.ragged import insert, offsets_of, ranges, renumber, shards, starts_a_run
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
 from tarazu.text.keys import byte_keys, combine_keys, gram_keys, string_keys
@@ -26,6 +29,7 @@ FIELD_WEIGHTS = {"title": 2.0, "tags": 2.0}
 LEMMA_WEIGHT = 3.5
 # Later pairs weigh so little that they add time and no accuracy.
 PAIRED_WORDS = 200
+BLOCK_WORDS = 1 << 22
 
 
 class Parts(NamedTuple):
@@ -42,13 +46,18 @@ class Parts(NamedTuple):
 
 def count_words(documents: Documents) -> tuple[csc_array, Ints]:
     """(n_articles, m) weighted counts of the m words in use, and those words' ids, by key."""
-    used, columns = documents.in_use(documents.ids)
-    bounds, fields = documents.article_offsets, documents.fields
+    return _by_blocks(_count_words, documents, documents.in_use)
+
+
+def _count_words(documents: Documents, offsets: Ints) -> tuple[csc_array, Ints]:
+    used, columns = documents.in_use(documents.ids[offsets[0] : offsets[-1]])
+    offsets, fields = offsets - offsets[0], documents.fields
+    bounds = offsets[:: len(fields)]
     weights = _position_weights(bounds[1:] - bounds[:-1])
     for column, field in enumerate(fields):
         if field in FIELD_WEIGHTS:
-            starts, ends = (documents.offsets[column + at :: len(fields)] for at in (0, 1))
-            starts = starts[: len(documents)]
+            starts, ends = (offsets[column + at :: len(fields)] for at in (0, 1))
+            starts = starts[: len(bounds) - 1]
             weights[ranges(starts, ends - starts)] = FIELD_WEIGHTS[field]
     return _counts(weights, columns, bounds, len(used)), used
 
@@ -75,7 +84,12 @@ def count_pairs(documents: Documents, edition: int) -> tuple[csc_array, Ints]:
 
     Stop words and punctuation marks are among their members.
     """
-    bounds = documents.article_offsets
+    count = partial(_count_pairs, edition)
+    return _by_blocks(count, documents, lambda keys: distinct_keys(keys.astype(np.uint64) << 32))
+
+
+def _count_pairs(edition: int, documents: Documents, offsets: Ints) -> tuple[csc_array, Ints]:
+    bounds = offsets[:: len(documents.fields)]
     lengths = np.minimum(bounds[1:] - bounds[:-1], PAIRED_WORDS)
     places, bounds = ranges(bounds[:-1], lengths), offsets_of(lengths)
     word_keys = documents.keys if edition > 1 else string_keys(documents.words)
@@ -89,6 +103,36 @@ def count_pairs(documents: Documents, edition: int) -> tuple[csc_array, Ints]:
     joined = combine_keys(members[:-1], members[1:])
     keys, columns = distinct_keys(joined.take(ranges(bounds[:-1], pairs)))
     return _counts(_position_weights(pairs), columns, offsets_of(pairs), len(keys)), keys
+
+
+def _by_blocks(
+    count: Callable[[Documents, Ints], tuple[csc_array, Ints]],
+    documents: Documents,
+    merge: Callable[[Ints], tuple[Ints, Ints]],
+) -> tuple[csc_array, Ints]:
+    """`count` of a stretch of `documents.offsets` at a time: it takes far more room than it gives.
+
+    `merge` gives the distinct units of all the blocks, and the position of each among them.
+    """
+    if len(documents.ids) <= BLOCK_WORDS:
+        return count(documents, documents.offsets)
+    blocks, units, fields = [], [], len(documents.fields)
+    for rows in shards(documents.article_offsets, BLOCK_WORDS):
+        counts, own = count(
+            documents, documents.offsets[rows.start * fields : rows.stop * fields + 1]
+        )
+        blocks.append(counts.tocsr())
+        units.append(own)
+    merged, places = merge(np.concatenate(units))
+    for block, columns in zip(
+        blocks, np.split(places, np.cumsum([*map(len, units)])), strict=False
+    ):
+        block.resize(block.shape[0], len(merged))
+        renumber(block.indices, columns)
+    whole = vstack(blocks, format="csr")
+    blocks.clear()
+    release_memory()
+    return whole.tocsc(), merged
 
 
 def distinct_keys(keys: Ints) -> tuple[Ints, Ints]:

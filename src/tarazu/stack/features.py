@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from tarazu.arrays import Floats, Ints, Mask, find_sorted, with_values
+from tarazu.ragged import blocks_of
 from tarazu.stack.bags import Parts
 
 
@@ -80,8 +81,11 @@ class Vocabulary:
 
         A length leaves out the overlap between different words, which makes it cheap.
         """
-        weights = counts.data**2 * squares.repeat(counts.indptr[1:] - counts.indptr[:-1])
-        own = np.bincount(counts.indices, weights, counts.shape[0])
+        weights = squares.repeat(counts.indptr[1:] - counts.indptr[:-1])
+        own = np.zeros(counts.shape[0])
+        for block in blocks_of(len(weights)):
+            terms = counts.data[block] ** 2 * weights[block]
+            np.add.at(own, counts.indices[block], terms.astype(float))
         return np.sqrt((own + self.mean_squared_norm) / 2).astype(np.float32)
 
 

@@ -1,16 +1,13 @@
 """Running one stage of dvc.yaml."""
 
-import ctypes
 import gc
-import os
 import sys
 from importlib import import_module
 
 from tarazu.errors import InputError
+from tarazu.memory import share_one_heap
 from tarazu.parallel import computing_on
 from tarazu.study.params import read_params
-
-_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def module_of(stage: str) -> str:
@@ -21,7 +18,7 @@ def module_of(stage: str) -> str:
 def run_stage(name: str, *keys: str) -> None:
     """Call the stage's `run(params, *keys)`. In a `foreach`, `keys` holds the member's key."""
     gc.set_threshold(1_000_000)  # imports make many objects and no garbage
-    _share_one_heap()
+    share_one_heap()
     try:
         params = read_params()
         try:
@@ -41,10 +38,3 @@ def run_stage(name: str, *keys: str) -> None:
         sys.exit(130)
     if "torch" not in sys.modules:  # its extensions would report their objects as leaks
         gc.freeze()  # the last collection would walk every library's objects
-
-
-def _share_one_heap() -> None:
-    """Arrow, and in glibc each thread, would keep a heap whose freed memory no other can use."""
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_ARENA_MAX, 1)

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Ints
+from tarazu.memory import release_memory
 from tarazu.parallel import run_jobs
 from tarazu.ragged import insert, offsets_of, ranges, renumber, shards
 from tarazu.strings import (
@@ -31,6 +32,7 @@ from tarazu.text.memo import Keyed, Memo
 from tarazu.text.spelling import FIRST_EDITION, MARKS, close_up, find_words, fold_letters
 
 SHARD_BYTES = 4 << 20
+_SHARDS_TO_RELEASE = 16  # whose memory is worth handing back
 
 _NO_LEXICON = Lexicon.of({})
 # These take the first ids in every stream. The first ends a run: like a mark, it is never joined.
@@ -110,14 +112,21 @@ def read_words(
     found, found_ids, bounds = _cut(pa.concat_arrays([_NON_WORDS, spelt]))
     sizes, places = bounds[1:] - bounds[:-1], places + np.int64(len(_NON_WORDS))
     vocabulary = Vocabulary(found, lexicon)
-    found_ids, parts = found_ids.astype(np.intp), []
+    found_ids = found_ids.astype(np.intp)
+    stream = bytearray(), bytearray(), bytearray()  # these grow in place, where a join would copy
     while cuts:
+        if len(cuts) % _SHARDS_TO_RELEASE == 0:
+            release_memory()
         shard_chunks, local_ids, offsets = cuts.pop(0)
         in_text = insert(places.take(local_ids), offsets[1:], 0)
         places = places[len(shard_chunks) :]
         ids = found_ids.take(ranges(bounds.take(in_text), sizes.take(in_text)))
-        parts.append(_runs(vocabulary.join_parts(ids, edition)))
-    return Words(*_merged(vocabulary, parts), chunks, spelt)
+        for whole, part in zip(stream, _runs(vocabulary.join_parts(ids, edition)), strict=True):
+            whole += part.data
+    ids, marks = np.frombuffer(stream[0], np.int32), np.frombuffer(stream[1], np.uint8)
+    lengths = np.frombuffer(stream[2], np.intp)
+    words = _in_use(vocabulary, ids)
+    return Words(words, ids, offsets_of(lengths), marks, chunks, spelt)
 
 
 def _cut_cells(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
@@ -125,7 +134,8 @@ def _cut_cells(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
     if len(columns) > 1:
         by_row = np.arange(len(columns) * len(texts)).reshape(len(columns), -1).T.ravel()
         texts = pa.concat_arrays(columns).take(arrow_of(by_row))
-    return _cut(plain_text(texts))
+    chunks, ids, bounds = _cut(plain_text(texts))
+    return chunks, ids.astype(np.min_scalar_type(len(chunks))), bounds
 
 
 def _cut(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
@@ -157,20 +167,12 @@ def _runs(ids: Ints) -> tuple[Ints, ...]:
     return ids.take(places).astype(np.int32), marks, ends[1:] - ends[:-1]
 
 
-def _merged(
-    vocabulary: Vocabulary, parts: list[tuple[Ints, ...]]
-) -> tuple[Keyed, Ints, Ints, Ints]:
-    """The shards' runs together, over only the words in use."""
+def _in_use(vocabulary: Vocabulary, ids: Ints) -> Keyed:
+    """Only the words in use, to which `ids` are renumbered."""
     new_ids = np.zeros(len(vocabulary.keys), np.int32)
-    for ids, *_ in parts:
-        new_ids[ids] = 1
+    new_ids[ids] = 1
     used = new_ids.nonzero()[0]
     new_ids[used] = np.arange(len(used))
-    ids, marks, lengths = map(np.concatenate, zip(*parts, strict=True))
+    renumber(ids, new_ids)
     words = pa.concat_arrays(vocabulary.arrays).take(arrow_of(used))
-    return (
-        Keyed(words, vocabulary.keys.take(used)),
-        renumber(ids, new_ids),
-        offsets_of(lengths),
-        marks,
-    )
+    return Keyed(words, vocabulary.keys.take(used))

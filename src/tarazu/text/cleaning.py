@@ -11,6 +11,8 @@ from tarazu.errors import InputError
 from tarazu.strings import bytes_of, one_array, strings_from, strings_of
 from tarazu.text.documents import FIELDS, fields_of
 
+_BLOCK_ROWS = 1024  # held as Python's strings at once
+
 
 @dataclass(frozen=True)
 class Replace:
@@ -94,5 +96,8 @@ def _joined(columns: list[pa.Array]) -> pa.Array:
     """Each row's texts that are not empty, one to a line."""
     if len(columns) == 1:
         return columns[0]
-    rows = zip(*(column.to_pylist() for column in columns), strict=True)
-    return strings_of("\n".join(filter(None, texts)) for texts in rows)
+    blocks = (
+        zip(*(column[start : start + _BLOCK_ROWS].to_pylist() for column in columns), strict=True)
+        for start in range(0, len(columns[0]), _BLOCK_ROWS)
+    )
+    return strings_of("\n".join(filter(None, texts)) for rows in blocks for texts in rows)

@@ -51,6 +51,8 @@ class Documents:
 
     def __getitem__(self, rows: Ints) -> Self:
         """The articles at `rows`. `words` stays whole, so it may hold some that they never use."""
+        if np.array_equal(rows, np.arange(len(self))) and np.asarray(rows).dtype != bool:
+            return self
         bounds = self.article_offsets
         lengths = np.diff(self.offsets).reshape(-1, len(self.fields))[rows]
         return replace(

@@ -17,6 +17,7 @@ from scipy.sparse import csr_array, vstack
 
 from tarazu.arrays import Floats, Ints
 from tarazu.errors import InputError
+from tarazu.memory import release_memory
 from tarazu.parallel import run_jobs
 from tarazu.ragged import offsets_of, shards, starts_a_run
 from tarazu.strings import bytes_of, distinct, strings_of
@@ -124,6 +125,8 @@ def fit_ngrams(
     counter = NgramCounter(tokens, tuple(keys), _columns(tokens, keys, ngram_range[0]), weights)
     blocks = run_jobs(counter._count, jobs, "Counting n-grams")
     del jobs  # as large as the matrix, which stacking copies
+    if len(blocks) > 1:
+        release_memory()
     return counter, _stack(blocks)
 
 

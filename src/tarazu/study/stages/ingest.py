@@ -16,6 +16,7 @@ from tarazu.corpus.read import read_articles
 from tarazu.corpus.split import NO_DATE, SIDES, Labels
 from tarazu.corpus.stored import write_articles
 from tarazu.files import write_json
+from tarazu.memory import release_memory
 from tarazu.strings import arrow_of, strings_of
 from tarazu.study import paths
 from tarazu.study.params import Params
@@ -28,6 +29,7 @@ def run(params: Params) -> None:
     is_given = params["split"]["method"] == "given"
     source["split"] = is_given and (source.get("split") or True)
     corpus = read_articles(**source)
+    release_memory()  # the file's cells
     names = np.array(corpus.rows["label"].to_pylist(), object)
     order, labels = identify_articles(corpus.rows, names, params["split"]["duplicate_similarity"])
     fields, ids = fields_of(corpus.rows), np.zeros(len(names), np.uint64)
