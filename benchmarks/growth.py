@@ -24,6 +24,7 @@ start = time.perf_counter()
 model.fit(texts, labels)
 json.dump([time.perf_counter() - start, before / 2**20], open("fit.json", "w"))
 """
+SVM_STAGES = ("table", "split_table", "train_svc", "decision_function", "fit_platt", "report_svm")
 
 
 def write_spliced(path: Path, copies: int) -> None:
@@ -44,6 +45,8 @@ def measure(clone: Clone, corpus: Path) -> dict[str, Cost]:
     stages = ["config", "ingest", "split_news", "preprocess", "bag_of_words"]
     stages += [f"classify {name}" for name in sweep]
     stages += ["leaderboard", "select", "check_labels", "report_news", "report_page"]
+    for stage in SVM_STAGES:  # the page shows that study too
+        clone.run("python", "src/run.py", stage)
     costs = {stage: clone.run("python", "src/run.py", *stage.split()) for stage in stages}
     fit = clone.run("python", "-c", FIT, corpus)
     seconds, before = read_json(clone.path / "fit.json")
