@@ -1,22 +1,24 @@
-"""The Python interface: reading, fitting and predicting, on small and large inputs."""
+"""The Python interface beside the fastest peers, which skip hazm. No text is timed twice."""
 
 import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import corpora
+import numpy as np
 import pandas as pd
 import peers
-from text import build_tokenizer
 from timing import Comparison
 
 import tarazu
 
+TRAINING_ROWS = 4000
+
 
 def comparisons() -> Iterator[Comparison]:
     warnings.filterwarnings("ignore", "The least populated class")  # the peer's, on AsrIran
-    peers.hazm_chain([])
     yield Comparison(
         "`read_corpus`, AsrIran",
         "`pandas.read_json` alone",
@@ -24,38 +26,42 @@ def comparisons() -> Iterator[Comparison]:
         theirs=lambda: pd.read_json(corpora.path("asriran"), lines=True),
         target=None,
     )
-    for name in ("sib200", "asriran", "isna"):
-        yield _fitting(name)
-    yield from _predicting()
+    order = np.random.default_rng(0).permutation(len(corpora.texts("isna")[0]))
+    texts, labels = (np.array(column, object)[order].tolist() for column in corpora.texts("isna"))
+    training = texts[:TRAINING_ROWS], labels[:TRAINING_ROWS]
+    yield _fitting("SIB-200", *corpora.texts("sib200"))
+    yield _fitting("AsrIran", *corpora.texts("asriran"))
+    yield _fitting(f"{TRAINING_ROWS:,} ISNA articles", *training, target=1)
+
+    with tempfile.TemporaryDirectory() as folder:
+        tarazu.NewsClassifier().fit(*training).save(file := Path(folder, "model.tarazu"))
+        model = tarazu.load(file)
+    unseen, fasttext = texts[TRAINING_ROWS:], peers.FastText().fit(*training)
+    svm = peers.tfidf_svm().fit(*training)
+    yield _predicting("100 unseen articles", model, "fastText", fasttext, unseen, 100, None)
+    yield _predicting("1,000 unseen articles", model, "fastText", fasttext, unseen, 1000, 1)
+    yield _predicting("one unseen article", model, "TF-IDF, SVM", svm, unseen, 1, 0.5)
 
 
-def _fitting(name: str) -> Comparison:
-    texts, labels = corpora.texts(name)
+def _fitting(name: str, texts: list[str], labels: list[str], target: Any = None) -> Comparison:
     return Comparison(
         f"`NewsClassifier.fit`, {name}",
-        "hazm chain, then TF-IDF and a linear SVM",
+        "TF-IDF, SVM",
         ours=lambda: tarazu.NewsClassifier().fit(texts, labels),
-        theirs=lambda: peers.tfidf_svm().fit(peers.hazm_chain(texts), labels),
-        target=3 if name == "isna" else None,
-        repeats=2,
-        prepare=build_tokenizer,
+        theirs=lambda: peers.tfidf_svm().fit(texts, labels),
+        target=target,
     )
 
 
-def _predicting() -> Iterator[Comparison]:
-    texts, labels = corpora.texts("isna")
-    fasttext = peers.FastText().fit(peers.hazm_chain(texts[::2]), labels[::2])
-    with tempfile.TemporaryDirectory() as folder:
-        file, loaded = Path(folder, "model.tarazu"), {}
-        tarazu.NewsClassifier().fit(texts[::2], labels[::2]).save(file)
-        for work, batch, target in (("ISNA", texts, 5), ("100 articles", texts[1::75], None)):
-            yield Comparison(
-                f"Batch prediction, {work}, raw text in",
-                "hazm chain, then fastText",
-                ours=lambda batch=batch: loaded["model"].predict_proba(batch),
-                theirs=lambda batch=batch: fasttext.predict_proba(peers.hazm_chain(batch)),
-                target=target,
-                repeats=2,
-                # A model that was just loaded remembers no word of the last turn.
-                prepare=lambda: loaded.update(model=tarazu.load(file)),
-            )
+def _predicting(
+    work: str, model: Any, name: str, peer: Any, texts: list[str], size: int, target: float | None
+) -> Comparison:
+    """Each turn takes the next texts: one batch of `size`, or 200 single articles."""
+    calls = 200 if size == 1 else 1
+
+    def turns(predictor: Any) -> Any:
+        batches = (texts[start : start + size] for start in range(0, len(texts), size))
+        return lambda: [predictor.predict_proba(next(batches)) for _ in range(calls)]
+
+    times = f", {calls} times" * (calls > 1)
+    return Comparison(f"Predicting {work}{times}", name, turns(model), turns(peer), target)

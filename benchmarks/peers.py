@@ -86,5 +86,36 @@ class FastText:
         return probabilities
 
 
+class FrozenEncoder:
+    """Logistic regression on the directions of sentence embeddings from their mean."""
+
+    def fit(self, texts: Sequence[str], labels: Sequence[str]) -> Self:
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import Normalizer, StandardScaler
+
+        steps = StandardScaler(with_std=False), Normalizer()
+        self._model = make_pipeline(*steps, LogisticRegression(alpha=0.1, max_iter=500))
+        self._model.fit(self._encode(texts), labels)
+        return self
+
+    def predict_proba(self, texts: Sequence[str]) -> np.ndarray:
+        return self._model.predict_proba(self._encode(texts))
+
+    def _encode(self, texts: Sequence[str]) -> np.ndarray:
+        persian = str.maketrans("يك", "یک")
+        starts = [" ".join(text.translate(persian).split()[:110]) for text in texts]
+        return _sentence_transformer().encode(starts)
+
+
+@cache
+def _sentence_transformer() -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    from tarazu.neural.encoder_files import DEFAULT_NAME
+
+    return SentenceTransformer(DEFAULT_NAME, device="cpu", model_kwargs={"dtype": "bfloat16"})
+
+
 def _one_line(text: str) -> str:
     return " ".join(text.split()) + "\n"

@@ -144,7 +144,7 @@ def test_an_encoder_that_knows_every_language_changes_nothing(frame):
             return np.eye(7, dtype="f4")[[classes.get(t, 0) for t in articles["body"].to_pylist()]]
 
     featurizer = Featurizer(default_tokenizer(), Oracle(), cleaning=Cleaning(joined=True))
-    model = fitted(frame["text"], frame["label"], featurizer=featurizer).model
+    model = fitted(frame["text"], frame["label"].factorize()[0], featurizer=featurizer).model
     assert replace(model, familiarity=None).predict_proba(FOREIGN).max(axis=1).min() > 0.5
     assert model.predict_proba(FOREIGN).max() < 0.16
     assert model.unfamiliar(FOREIGN).all()
