@@ -13,7 +13,7 @@ from tarazu.neural.encoder import EncoderSettings
 from tarazu.neural.encoder_files import locate
 from tarazu.text.tokenizer import as_articles
 
-ROWS = 300
+ROWS = 100
 
 
 def comparisons() -> Iterator[Comparison]:
@@ -27,13 +27,10 @@ def comparisons() -> Iterator[Comparison]:
     plain = SentenceTransformer(str(locate(encoder.name, encoder.revision)))
     encoder.encode(as_articles(["."]))  # loading is not timed, on either side
     sentences, articles = (corpora.texts(name)[0][:ROWS] for name in ("sib200", "asriran"))
-    # The peer reads an article's first 128 tokens, which is about one passage.
-    opening = replace(encoder, max_passages=1)
     cases = [
         ("SIB-200 sentences", encoder, sentences, 1.0),
         ("SIB-200 sentences in float32", replace(encoder, bfloat16=False), sentences, 1.0),
-        ("AsrIran articles, one passage each", opening, articles, 1.0),
-        (f"AsrIran articles, {encoder.max_passages} passages each", encoder, articles, None),
+        ("AsrIran articles", encoder, articles, 1.0),
     ]
     for work, ours, texts, target in cases:
         yield Comparison(
