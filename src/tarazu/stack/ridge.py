@@ -35,12 +35,13 @@ class GramMatrix:
         units = links.nonzero()[0]
         self.diagonal = squared_lengths(rows, np.sqrt(private) * ~links)[:, None]
         self.rows, self.private = rows[:, units], private[units, None]
-        self.shared = shared[units].tocsc()
+        self.to_shared = shared[units].T
+        self.from_shared = shared[units].tocsc()
 
     def dot(self, columns: Floats) -> Floats:
         """`X @ X.T @ columns`, for `columns` (n, m)."""
         by_unit = self.rows.T @ columns
-        overlaps = self.shared @ (self.shared.T @ by_unit) if self.shared.nnz else 0
+        overlaps = self.from_shared @ (self.to_shared @ by_unit) if self.to_shared.nnz else 0
         by_unit *= self.private
         by_unit += overlaps
         return self.rows @ by_unit + self.diagonal * columns
