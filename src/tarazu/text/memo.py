@@ -13,8 +13,8 @@ from tarazu.text.keys import HASHED_PLACES
 
 # The first that were met are kept, since the commonest turn up early.
 MAX_ENTRIES = 1 << 17
-# These seldom recur, and may be somebody's phone number or address.
-_LONG_NUMBER_OR_LATIN = r"[\p{Nd}A-Za-z]{5}"
+# These seldom recur, and may be somebody's phone number or address, with marks between its parts.
+_LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
 
 
 class Keyed(NamedTuple):
@@ -41,9 +41,9 @@ class Memo:
         """From `arguments` in the order in which they were met."""
         import pyarrow.compute as pc
 
-        results, keys = results[:MAX_ENTRIES], arguments.keys[:MAX_ENTRIES]
-        is_private = pc.match_substring_regex(results, _LONG_NUMBER_OR_LATIN).cast(pa.uint8())
-        is_short = np.diff(bytes_of(arguments.strings[:MAX_ENTRIES])[1]) <= HASHED_PLACES
+        strings, keys = arguments.strings[:MAX_ENTRIES], arguments.keys[:MAX_ENTRIES]
+        is_private = pc.match_substring_regex(strings, _LONG_NUMBER_OR_LATIN).cast(pa.uint8())
+        is_short = np.diff(bytes_of(strings)[1]) <= HASHED_PLACES
         kept = np.flatnonzero(is_short & (np.from_dlpack(is_private) == 0))
         kept = kept[keys[kept].argsort()]
         return cls(keys[kept], results.take(arrow_of(kept)))
