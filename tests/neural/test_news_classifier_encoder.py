@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from sklearn.base import clone
 
 import tarazu
 from tarazu.errors import InputError
+from tarazu.model.explain import driving_words
 from tarazu.neural.encoder import SentenceEncoder
+from tarazu.text.tokenizer import as_articles
 
 NAMES = np.array(["فوتبال", "بانک", "سینما"])
 
@@ -48,6 +51,19 @@ def test_arabic_letters_give_the_same_result(fitted):
 def test_a_sure_article_is_never_encoded(fitted, texts, monkeypatch):
     monkeypatch.setattr(SentenceEncoder, "embed", None)
     assert fitted.predict_proba([max(texts, key=len)]).max() >= 0.99
+
+
+@pytest.mark.parametrize(("margin", "one_way"), [(-1e-6, 0), (1e-6, 2)])
+def test_an_article_at_the_threshold_is_explained_by_its_own_blend(fitted, margin, one_way):
+    model = fitted.model_
+    article = model.featurizer.documents(as_articles(["فیلم سینما بانک امروز"]))
+    top = np.exp(replace(model.head, cascade=None).scores(article).max())
+
+    def words(below):
+        head = replace(model.head, cascade=replace(model.head.cascade, below=below))
+        return driving_words(replace(model, head=head), article, 2, 8)
+
+    assert words(top + margin) == words(one_way) != []
 
 
 def test_with_no_encoder_nothing_of_pytorch_or_the_hub_is_imported(texts, y):

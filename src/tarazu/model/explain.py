@@ -58,4 +58,4 @@ def _without_each(article: Documents, removed: list[str | None], tokenizer: Toke
     if hasattr(article.embeddings, "without"):  # a transformer reads the text, not the word ids
         copies = replace(copies, embeddings=article.embeddings.without(removed, tokenizer.tokenize))
     branches = tuple(_without_each(branch, removed, tokenizer) for branch in article.branches)
-    return replace(copies, branches=branches)
+    return replace(copies, branches=branches, are_variants=True)

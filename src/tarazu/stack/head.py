@@ -37,8 +37,10 @@ class StackHead:
             view_scores |= view.scores(documents)
         scores = self.blend.log_probabilities(view_scores)
         if cascade := self.cascade:
-            unsure = np.flatnonzero(np.exp(scores.max(axis=1)) < cascade.below)
-            if len(unsure):
+            tops = np.exp(scores.max(axis=1))
+            if documents.are_variants:  # a change of blend would pass for the effect of an edit
+                tops[1:] = tops[0]
+            if len(unsure := np.flatnonzero(tops < cascade.below)):
                 every = take_rows(view_scores, unsure) | cascade.view.scores(documents[unsure])
                 scores[unsure] = cascade.blend.log_probabilities(every)
         return scores

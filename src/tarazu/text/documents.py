@@ -1,6 +1,6 @@
 """Tokenized articles as integer ids: what everything after the tokenizer reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -30,6 +30,7 @@ class Documents:
         branches: The same articles as other members of an ensemble read them.
         marks: (n_words_in_text,) uint8. The punctuation that follows each word: 1 plus its
             position in `spelling.MARKS`, or 0 for none.
+        are_variants: Whether the rows are edits of the first, whose scores are to be compared.
     """
 
     words: pa.Array
@@ -40,6 +41,7 @@ class Documents:
     embeddings: Any = None
     branches: tuple["Documents", ...] = ()
     marks: Ints | None = None
+    are_variants: bool = field(default=False, metadata={"stored": False})
 
     def __len__(self) -> int:
         return (len(self.offsets) - 1) // len(self.fields)
@@ -83,4 +85,4 @@ class Documents:
 
 def fields_of(articles: pa.Table) -> tuple[str, ...]:
     """The members of FIELDS that are columns of `articles`, in reading order."""
-    return tuple(field for field in FIELDS if field in articles.column_names)
+    return tuple(name for name in FIELDS if name in articles.column_names)
