@@ -19,7 +19,6 @@ from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
 from tarazu.validation import check_choice, check_counts
 
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in the cache is faster
 _PASSAGES_PER_COUNT = 1024
 _LETTERS_PER_WORD = 64  # far more than any word has, so this cuts only text without spaces
 _LOADING = threading.Lock()  # shards are predicted on several threads, which share one copy
@@ -170,15 +169,9 @@ def _load(checkpoint: Checkpoint) -> Any:
 
 def _embed(model: Any, passages: list[str], prompt: str | None, bfloat16: bool) -> Floats:
     """A unit vector per passage. A batch holds passages of one length, so nothing is padded."""
-    from tarazu.neural.device import DEVICE, autocast
+    from tarazu.neural.device import autocast, unpadded_batches
 
-    lengths = _token_counts(model, passages, prompt)
-    batches = []
-    for length in np.unique(lengths):
-        rows = np.flatnonzero(lengths == length)
-        batches += np.array_split(
-            rows, min(len(rows), 1 + len(rows) * length // _BATCH_TOKENS[DEVICE])
-        )
+    batches = unpadded_batches(_token_counts(model, passages, prompt))
     vectors = np.zeros((len(passages), model.get_embedding_dimension()), np.float32)
     with autocast(bfloat16):
         for rows in progress(batches, "Encoding"):
