@@ -2,9 +2,11 @@ import json
 import os
 import random
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from importlib.util import find_spec
 
@@ -13,7 +15,7 @@ import pytest
 
 from tarazu import parallel
 from tarazu.errors import InputError
-from tarazu.parallel import computing_on, run_jobs
+from tarazu.parallel import computing_on, progress, run_jobs
 
 needs_dask = pytest.mark.skipif(not find_spec("distributed"), reason="needs `make extras`")
 
@@ -50,6 +52,24 @@ def test_results_keep_the_order_of_jobs_and_jobs_may_nest():
         return run_jobs(lambda m: n * m, range(3), "inner")
 
     assert run_jobs(row, range(3), "outer") == [[0, 0, 0], [0, 1, 2], [0, 2, 4]]
+
+
+def test_ctrl_c_does_not_wait_for_the_running_jobs():
+    finished = []
+
+    def encode(job):
+        for step in progress(range(500), "Encoding"):
+            time.sleep(0.01)
+            if (job, step) == (0, 20):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        finished.append(job)
+
+    # A process that a shell started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        run_jobs(encode, range(2), "Predicting")
+    signal.signal(signal.SIGINT, before)
+    assert not finished
 
 
 @needs_dask

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
@@ -81,8 +81,13 @@ def run_on_threads[Job, Result](
     work: Callable[[Job], Result], jobs: Sequence[Job], description: str = "Working"
 ) -> list[Result]:
     """`[work(job) for job in jobs]` on this machine. joblib's polling would add 10 ms a call."""
-    with one_blas_thread(), ThreadPoolExecutor(_cores()) as pool:
-        return list(progress(pool.map(work, jobs), description, len(jobs)))
+    abandoned = threading.Event()
+    tell_thread = partial(setattr, _thread, "abandoned", abandoned)
+    with one_blas_thread(), ThreadPoolExecutor(_cores(), initializer=tell_thread) as pool:
+        try:
+            return list(progress(pool.map(work, jobs), description, len(jobs)))
+        finally:
+            abandoned.set()  # or Ctrl-C would wait for the running jobs, which may take minutes
 
 
 @cache
@@ -123,9 +128,18 @@ def _run_job[Job, Result](work: Callable[[Job], Result], job: Job) -> Result:
 
 
 def progress[T](steps: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
-    """`steps`, with a progress bar on standard error if that is a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        return steps
-    from tqdm import tqdm
+    """`steps`, with a progress bar on standard error if that is a terminal.
 
-    return tqdm(steps, desc=description, total=total, delay=1, leave=False)
+    In a job whose result is no longer wanted, the next step raises CancelledError.
+    """
+    if sys.stderr and sys.stderr.isatty():
+        from tqdm import tqdm
+
+        steps = tqdm(steps, desc=description, total=total, delay=1, leave=False)
+    return map(_if_wanted, steps) if hasattr(_thread, "abandoned") else steps
+
+
+def _if_wanted[T](step: T) -> T:
+    if _thread.abandoned.is_set():
+        raise CancelledError
+    return step

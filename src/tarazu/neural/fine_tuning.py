@@ -12,6 +12,7 @@ from tarazu.errors import InputError
 from tarazu.neural.backbone import Backbone, Tokens
 from tarazu.neural.device import DEVICE, autocast, unpadded_batches
 from tarazu.neural.training import Schedule, learnt_arrays, tensors, train
+from tarazu.parallel import progress
 
 
 class TunedTransformer(nn.Module):
@@ -40,7 +41,7 @@ class TunedTransformer(nn.Module):
         places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
         distinct, scores = list(places), np.zeros((len(places), self.output.out_features))
         with torch.no_grad():
-            for batch in unpadded_batches(backbone.lengths(distinct)):
+            for batch in progress(unpadded_batches(backbone.lengths(distinct)), "Scoring"):
                 scores[batch] = self(*tensors(backbone.batch(distinct, batch))).cpu().numpy()
         return scores[[places[row] for row in rows]]
 
