@@ -19,6 +19,12 @@ def test_ids_ignore_spelling_order_and_labels():
     assert [first.classes[code] for code in first.y] == ["ab"[row] for row in order]
 
 
+def test_copies_that_differ_in_punctuation_have_one_order():
+    bodies = ["قیمت طلا", "قیمت: طلا!", "کشتی ملی", "«قیمت» طلا"]
+    forward, backward = (identified(rows, "aaaa")[0] for rows in (bodies, bodies[::-1]))
+    assert forward.tolist() == (3 - backward).tolist()
+
+
 @pytest.mark.parametrize("others", [[], ["قیمت طلا"]])
 def test_rows_with_no_words_are_left_out(others):
     order, labels = identified(["<img src=a.jpg>", *others, "—"], "a" + "b" * len(others) + "c")

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from tarazu.arrays import Ints
 from tarazu.corpus.duplicates import HashedTexts, group_texts
 from tarazu.corpus.fingerprints import Fingerprints
-from tarazu.corpus.identity import order_and_ids
+from tarazu.corpus.identity import content_hashes, order_and_ids
 from tarazu.corpus.split import Labels
 from tarazu.strings import strings_of
 from tarazu.text.clean import split_words
@@ -37,7 +37,7 @@ def identify_articles(
     """
     kept, texts = hash_articles(articles, keep_wordless)
     classes, y = np.unique(names[kept], return_inverse=True)
-    order, row_ids = order_and_ids(texts.hashes, y)
+    order, row_ids = order_and_ids(texts.hashes, y, _as_typed(articles, kept, texts.hashes))
     groups, signatures, boilerplate = group_texts(texts, similarity)
     prints = Fingerprints.of(signatures, boilerplate, similarity)[order]
     labels = Labels(row_ids, groups[order], y[order], tuple(classes.tolist()), fingerprints=prints)
@@ -53,3 +53,16 @@ def hash_articles(articles: pa.Table, keep_wordless: bool = False) -> tuple[Ints
     words, ids, offsets = split_words(prose[0])
     kept = np.flatnonzero(np.diff(offsets) | keep_wordless)
     return kept, HashedTexts.of(words, ids, np.append(offsets[kept], offsets[-1]))
+
+
+def _as_typed(articles: pa.Table, kept: Ints, hashes: Ints) -> Ints:
+    """(n,) a hash of the raw fields of each row that has a copy, and 0 for the others.
+
+    Copies have the same words, but a model also reads their punctuation and tags.
+    """
+    _, places, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    copies, typed = np.flatnonzero(counts[places] > 1), np.zeros(len(kept), np.uint64)
+    columns = [articles[name] for name in fields_of(articles)]
+    cells = ([column[row].as_py() or "" for column in columns] for row in kept[copies].tolist())
+    typed[copies] = content_hashes("\0".join(row).encode() for row in cells)
+    return typed

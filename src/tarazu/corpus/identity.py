@@ -24,12 +24,12 @@ def scramble(values: Ints) -> Ints:
     return values
 
 
-def order_and_ids(hashes: Ints, y: Ints) -> tuple[Ints, Ints]:
+def order_and_ids(hashes: Ints, y: Ints, *ties: Ints) -> tuple[Ints, Ints]:
     """An order of the rows that ignores the file's, and each row's id in that order.
 
-    Copies of one content take consecutive ids.
+    Copies of one content take consecutive ids, in the order of `y` and then of `ties`.
     """
-    order = np.lexsort((y, hashes))
+    order = np.lexsort((*ties, y, hashes))
     hashes = hashes[order]
     copies_before = np.arange(len(hashes)) - np.searchsorted(hashes, hashes)
     return order, hashes + copies_before.astype(np.uint64)
