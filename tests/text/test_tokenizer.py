@@ -231,8 +231,10 @@ def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(m
     assert warm.tokenize(["خواندند، کتاب ها "]) == [["خواند#خوان", "کتاب"]]
 
 
-@pytest.mark.parametrize("private", ["0912-345-6789", "۰۹۱۲.۳۴۵.۶۷۸۹", "ali@mail.com"])
-def test_a_number_or_address_in_short_parts_is_not_kept_whole(private):
+@pytest.mark.parametrize(
+    "private", ["0912-345-6789", "۰۹۱۲.۳۴۵.۶۷۸۹", "ali@mail.com", "او&nbsp;رفت"]
+)
+def test_a_number_address_or_sentence_in_one_chunk_is_not_kept_whole(private):
     warm = default_tokenizer().encode_corpus(as_articles([f"تماس {private}"]))[0]
     assert warm.chunk_memo.values.to_pylist() == ["تماس "]
     assert all(len(word) < 5 for both in warm.word_memo.values for word in both.as_py().split())

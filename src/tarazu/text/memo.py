@@ -15,6 +15,8 @@ from tarazu.text.keys import HASHED_PLACES
 MAX_ENTRIES = 1 << 17
 # These seldom recur, and may be somebody's phone number or address, with marks between its parts.
 _LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
+# Words between no-break spaces are one chunk, which may be a whole sentence.
+_SEVERAL_WORDS = r"\p{Z}\P{Z}"
 
 
 class Keyed(NamedTuple):
@@ -42,7 +44,8 @@ class Memo:
         import pyarrow.compute as pc
 
         strings, keys = arguments.strings[:MAX_ENTRIES], arguments.keys[:MAX_ENTRIES]
-        is_private = pc.match_substring_regex(strings, _LONG_NUMBER_OR_LATIN).cast(pa.uint8())
+        pattern = f"{_LONG_NUMBER_OR_LATIN}|{_SEVERAL_WORDS}"
+        is_private = pc.match_substring_regex(strings, pattern).cast(pa.uint8())
         is_short = np.diff(bytes_of(strings)[1]) <= HASHED_PLACES
         kept = np.flatnonzero(is_short & (np.from_dlpack(is_private) == 0))
         kept = kept[keys[kept].argsort()]
