@@ -14,6 +14,7 @@ from tarazu.stack import classifier, ridge
 from tarazu.stack.bags import EDITION, count_pairs, count_words, distinct_keys, parts_of_words
 from tarazu.stack.bayes import Bayes
 from tarazu.stack.classifier import Stack
+from tarazu.stack.embeddings import class_texts
 from tarazu.stack.features import Vocabulary
 from tarazu.stack.head import StackHead
 from tarazu.stack.labels import FoldedLabels
@@ -293,6 +294,11 @@ def test_names_help_with_few_rows_and_wrong_or_empty_ones_do_little_harm():
     assert loss([3, "12", "A"], 3) == loss((), 3)
     descriptions = {"0": "red", 1: "green", 2: "blue"}
     assert loss([0, 1, 2], 3, descriptions=descriptions) == loss(["red", "green", "blue"], 3)
+
+
+def test_classes_that_fold_alike_keep_their_own_descriptions():
+    texts = class_texts(["IT", "it"], {"IT": "computing", "it": "Italy"})
+    assert texts == ["IT: computing", "it: Italy"]
 
 
 def test_unknown_text_leans_to_the_larger_class():

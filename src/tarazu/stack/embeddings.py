@@ -76,9 +76,10 @@ class EmbeddingView:
 def class_texts(names: Sequence[Any], descriptions: Mapping[Any, str]) -> list[str]:
     """What to embed for each class: its name, unless that has no word, and its description."""
     described = {fold_spelling(str(name)): text for name, text in descriptions.items()}
+    as_typed = {str(name): text for name, text in descriptions.items()}  # IT and it fold alike
     texts = []
     for name in map(str, names):
-        parts = name.replace("_", " "), described.get(fold_spelling(name), "")
+        parts = name.replace("_", " "), as_typed.get(name, described.get(fold_spelling(name), ""))
         texts.append(": ".join(filter(_WORD.search, parts)).replace("ي", "ی").replace("ك", "ک"))
     return texts
 
