@@ -1,4 +1,4 @@
-"""Fitting the default model. See docs/default-model.md."""
+"""Fitting the default model. See docs/methods.md."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
