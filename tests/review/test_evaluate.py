@@ -232,6 +232,13 @@ def test_two_models_are_compared_on_rows_that_neither_saw(evaluate, model, tmp_p
     assert "Not comparable" in scores["text"]
 
 
+@pytest.mark.parametrize(("field", "knows"), [("title", False), ("body", True)])
+def test_headlines_alone_do_not_pass_for_new_rows(evaluate, model, field, knows):
+    scores = evaluate([{field: row[field], "label": row["label"]} for row in OLD[:30]], model)
+    assert (scores["model"]["knows_its_rows"], scores["seen_in_training"]) == (knows, 30 * knows)
+    assert ("this file has no bodies" in scores["text"]) != knows
+
+
 @pytest.mark.parametrize("name", ["format1-stack", "format2-stack", "format2-table-2"])
 def test_an_older_model_says_that_it_cannot_recognise_its_rows(evaluate, sample, name):
     old = tarazu.load(path := RELEASED / f"{name}.tarazu")

@@ -19,6 +19,7 @@ from tarazu.evaluation.paired import wilson
 from tarazu.model.model import Model, shards_of
 from tarazu.strings import arrow_of
 from tarazu.svm.model import TableModel
+from tarazu.text.documents import FIELDS
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class FileRows:
         labels: Each row's class, which the model may lack, or "".
         reasons: Why a row cannot be scored, or "".
         seen: Whether the model was trained on the row. None where the model cannot tell.
+        lacks_bodies: No row has a body, and training rows had, so `seen` misses their headlines.
         groups: Duplicates share a number.
         months: Such as "1403-07", or "" for a row with no date.
         columns: Where the text, the label and the dates came from.
@@ -40,6 +42,7 @@ class FileRows:
     labels: list[str]
     reasons: list[str]
     seen: Mask | None
+    lacks_bodies: bool
     groups: Ints
     months: list[str]
     columns: dict[str, str]
@@ -54,7 +57,7 @@ class FileRows:
 
 def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
     """Read text as `tarazu predict` does, and labels as the model's training did."""
-    count, seen = len(file.columns.rows), None
+    count, seen, lacks_bodies = len(file.columns.rows), None, False
     groups, filled = np.arange(count), np.ones(count, bool)
     inputs: Any
     if isinstance(model, Model):
@@ -64,6 +67,8 @@ def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
         groups[worded] = group_texts(texts, prints.similarity if prints else DEFAULT_SIMILARITY)[0]
         if prints:
             seen = np.isin(range(count), worded[prints.recognise(texts)])
+            lacking = model.track_record.lacking(model.featurizer.cleaning.filled(inputs))
+            lacks_bodies = bool(np.all(lacking & 1 << FIELDS.index("body")))
     else:
         (inputs, label), columns = file.table_rows(model.scheme, model.preprocessor.columns), {}
         if model.fingerprints is not None:
@@ -88,6 +93,7 @@ def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
             reason_to_skip(bool(filled[at]), old, renamed) for at, (old, _) in enumerate(named)
         ],
         seen=seen,
+        lacks_bodies=lacks_bodies,
         groups=groups,
         months=months,
         columns=columns | ({"date": dated_by} if dated_by else {}),

@@ -88,7 +88,7 @@ def _score(
         "model": {
             "name": model.name,
             "trained_on": model.trained_on,
-            "knows_its_rows": read.seen is not None,
+            "knows_its_rows": read.seen is not None and not read.lacks_bodies,
         },
         "columns": read.columns,
         "renamed": read.renamed,
