@@ -190,6 +190,7 @@ def test_the_log_has_a_line_for_each_request_and_none_of_its_text(server):
     assert server.ask(body, f"/{SECRET}")[0] == 404
     assert server.ask(body, headers={"Content-Encoding": "gzip"})[0] == 415
     assert server.ask((b"\xef\xbb\xbf", json.dumps(body).encode()))[0] == 200
+    server.ask(None, "/health", "GET")  # a line is logged after its answer is sent
     assert re.search(r"POST /predict 200 in [\d.]+ ms\n$", server.log.read_text())
     assert SECRET not in server.log.read_text()
 

@@ -68,7 +68,7 @@ class TrackRecord:
         `unfamiliar` (n,) one has no threshold.
         """
         thresholds = np.full(len(fields), self.threshold(accuracy))
-        for lacking in np.setdiff1d(masks := self.lacking(fields), [0]):
+        for lacking in set((masks := self.lacking(fields)).tolist()) - {0}:
             record = self._take((self.fields & lacking) == 0)
             own = record._lowest_proven(accuracy)
             least = np.inf if own is None else max(own, record.familiar.top_probabilities[0])
@@ -84,6 +84,7 @@ class TrackRecord:
         usual = counts @ bits >= _USUAL_FIELD_SHARE * len(self.fields)
         return np.packbits(usual) & ~fields.astype(np.uint8)
 
+    @lru_cache(16)  # noqa: B019 (a record is small, and a server asks on every request)
     def threshold(self, accuracy: float) -> float:
         """Familiar rows with at least this top probability reach `accuracy`, at 95% confidence."""
         if not 0 < accuracy < 1:
@@ -102,7 +103,6 @@ class TrackRecord:
     def _take(self, rows: Ints | Mask) -> Self:
         return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
-    @lru_cache(16)  # noqa: B019 (a record is small, and a server asks on every request)
     def _lowest_proven(self, accuracy: float) -> float | None:
         from scipy.special import bdtr, expit, logit
 

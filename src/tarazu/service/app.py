@@ -14,6 +14,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from pydantic import ValidationError
+from starlette.background import BackgroundTask
 from starlette.requests import ClientDisconnect
 
 from tarazu.corpus.columns import as_list
@@ -78,8 +79,8 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
             frames = "".join(traceback.format_tb(error.__traceback__))
             _log.error("%s while labelling:\n%s", type(error).__name__, frames)
             status, answer = 500, _encoded({"detail": "The server failed. Its log says where."})
-        _log.info("POST /predict %d in %.1f ms", status, 1000 * (time.perf_counter() - start))
-        return Response(answer, status, media_type="application/json")
+        logged = BackgroundTask(_log_answer, status, time.perf_counter() - start)
+        return Response(answer, status, media_type="application/json", background=logged)
 
     @app.get("/health", operation_id="health")
     async def health() -> Health:
@@ -95,6 +96,11 @@ def create_app(model: Model | TableModel, defaults: Mapping[str, Any], max_bytes
         )
 
     return app
+
+
+async def _log_answer(status: int, seconds: float) -> None:
+    """Runs once the answer is sent, so that no client waits for the log."""
+    _log.info("POST /predict %d in %.1f ms", status, 1000 * seconds)
 
 
 async def _body(request: Request, max_bytes: int) -> bytes:
