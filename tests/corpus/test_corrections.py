@@ -99,6 +99,8 @@ def test_a_file_needs_ids_and_choices(file):
         chosen(file(f"id,suggested\n{IDS[3]},ورزشی\n"))
     with pytest.raises(InputError, match=r'row 2: .*"correction" is empty'):
         chosen(file(f"id,label,correction\n{IDS[3]},ورزشی,\n"))
+    with pytest.raises(InputError, match=r'row 3: .*"correction" is empty'):
+        chosen(file(f"id,label,correction\n{IDS[0]},سیاسی,ورزشی\n{IDS[3]},ورزشی,\n"))
     for text in "id,label\n", f"id,label,correction\n{IDS[3]},سیاسی,\n":
         assert chosen(file(text)) == [None] * 4
 

@@ -100,9 +100,8 @@ def read_corrections(
                     f" {listing([labels.classes[chosen[row]]])} for the same article or an exact"
                     " copy of it. Delete one of the two."
                 )
-    if not filled:
-        _refuse_choices_in_label(path, labels, rows, names)
-    elif len(unknown) == len(filled):
+    _refuse_choices_in_label(path, {line.row for line in filled}, labels, rows, names)
+    if filled and len(unknown) == len(filled):
         raise InputError(
             f"{path}: no article has any of its ids, such as {listing([filled[0].id])}. An id"
             " follows from an article's text, so check corpus.path and corpus.text, or set"
@@ -233,14 +232,14 @@ class _ClassNames:
 
 
 def _refuse_choices_in_label(
-    path: Location, labels: Labels, rows: _RowIds, names: _ClassNames
+    path: Location, filled: set[str], labels: Labels, rows: _RowIds, names: _ClassNames
 ) -> None:
-    """A sheet with no choice at all may have had them typed over the archive's labels."""
+    """A line that is not `filled` may have had its choice typed over the archive's label."""
     for line in _read_lines(path, LABEL_NAMES, CORRECTION_NAMES):
         with naming(f"{path}, row {line.row}"):
-            row = rows.find(line.id) if line.label else None
+            row = rows.find(line.id) if line.label and line.row not in filled else None
             if row is not None and names.code(line.label) not in labels.y[rows.firsts == row]:
                 raise InputError(
                     '"label" is not the archive\'s, and "correction" is empty. Write choices in'
-                    ' "correction", or delete that column.'
+                    ' "correction", or delete this line if the archive has changed since.'
                 )
