@@ -13,7 +13,8 @@ EXPECTED = json.loads((RELEASED / "expected.json").read_text())
 
 
 @pytest.mark.parametrize("name", EXPECTED["probabilities"])
-def test_a_model_from_an_earlier_release_predicts_as_it_did(name, tmp_path):
+def test_a_model_from_an_earlier_release_predicts_as_it_did(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(RELEASED)  # where two of them find their encoder
     if "needs_torch" in name:
         pytest.importorskip("torch", reason="needs `make extras`")
     model = tarazu.load(RELEASED / name)

@@ -28,6 +28,8 @@ from tarazu.text.documents import Documents
 
 SHARD_BYTES = 16_000_000
 SHARD_ROWS = 20_000
+# Each shard looks its words up anew, so a second thread pays only from about this size.
+HALVED_BYTES = 2_000_000
 CANNOT_TELL = (
     "This model is from an earlier release, and cannot tell which articles are unfamiliar. Train it"
     " again to find out."
@@ -159,7 +161,8 @@ def stored_label(label: Any) -> Any:
 
 def shards_of(articles: pa.Table) -> list[pa.Table]:
     """`articles` in consecutive tables, each small enough to be one job."""
-    count = max(articles.nbytes // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
+    size = articles.nbytes
+    count = max(size // SHARD_BYTES, len(articles) // SHARD_ROWS, size > HALVED_BYTES) + 1
     if count == 1 and len(articles):
         return [articles]
     cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))
