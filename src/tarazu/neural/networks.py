@@ -21,7 +21,7 @@ type Design = tuple[CountInput | SequenceInput, str, dict[str, Any]]
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Network(BaseEstimator):
-    """What the four share. docs/neural.md describes the settings."""
+    """What the four share. conf/classifiers/neural explains the settings."""
 
     extra: ClassVar[str] = "networks"
 

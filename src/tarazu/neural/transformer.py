@@ -15,7 +15,7 @@ from tarazu.validation import check_choice, check_counts, check_number, check_se
 class Transformer(BaseEstimator):
     """Trains a linear layer on the mean over the tokens, together with the top `layers`.
 
-    docs/neural.md describes the settings.
+    conf/classifiers/neural/transformer.yaml explains the settings.
     """
 
     extra: ClassVar[str] = "encoder"
