@@ -31,7 +31,7 @@ def measure(comparison: Comparison) -> str:
     if comparison.budget:
         result, met = f"{ours / theirs:.1f} times as long", ours / theirs <= (target or 0)
     else:
-        result, met = f"{theirs / ours:.1f}x faster", theirs / ours >= (target or 0)
+        result, met = f"{theirs / ours:.2f}x as fast", theirs / ours >= (target or 0)
     goal = f"at most {target:g}" if target and comparison.budget else f"{target or 0:g}x"
     verdict = "" if target is None else goal + ("" if met else ", MISSED")
     cells = comparison.work, comparison.peer, _spell(ours), _spell(theirs), result, verdict

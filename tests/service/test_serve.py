@@ -158,6 +158,7 @@ BAD_REQUESTS = {
     "one text": ({"articles": SECRET}, 422, "array"),
     "a number": ({"articles": [SECRET, 7]}, 422, "Article 2"),
     "a list": ({"articles": [[SECRET]]}, 422, "Article 1"),
+    "a vast index": ({"articles": [{"a": [SECRET]}], "text": "a." + "9" * 5000}, 422, "column"),
     "a stray key": ({"articles": ["a"], SECRET: 1}, 422, "top, explain"),
     "top as text": ({"articles": ["a"], "top": SECRET}, 422, "top"),
     "a percentage": ({"articles": ["a"], "accuracy": 95}, 422, "less than 1"),

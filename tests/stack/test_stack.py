@@ -133,7 +133,9 @@ def test_a_stored_word_scores_as_its_features_do(max_features):
         np.testing.assert_allclose(scores, bare.scores(new)[name], atol=1e-4)
 
 
-def test_the_kernel_equals_the_dense_product(small):
+@pytest.mark.parametrize("block_rows", [25, 60, 1000])
+def test_the_kernel_equals_the_dense_product(small, monkeypatch, block_rows):
+    monkeypatch.setattr(ridge, "BLOCK_ROWS", block_rows)
     X = dense(small[0])
     products = ridge.GramMatrix(small[0]).dot(np.eye(len(X), dtype=np.float32))
     np.testing.assert_allclose(products, X @ X.T, atol=1e-5)

@@ -43,7 +43,7 @@ def _inside(cell: Any, key: str) -> Any:
         return cell.get(_spelt_as(key, cell))
     if isinstance(cell, list):
         if key.isdecimal():
-            return cell[int(key)] if int(key) < len(cell) else None
+            return cell[int(key)] if len(key) < 10 and int(key) < len(cell) else None
         return [_inside(item, key) for item in cell]
     return None
 

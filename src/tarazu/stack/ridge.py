@@ -1,6 +1,7 @@
 """Ridge regression on one-hot targets, with an out-of-sample score for every training row."""
 
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -17,6 +18,8 @@ EXACT_ROWS = 1500
 STEPS = 12
 # A row of this many float32 is one cache line. A job costs less full than nearly full.
 JOB_COLUMNS = 16
+# So many of those rows stay in the cache. Unblocked, a product over 240,000 is three times as slow.
+BLOCK_ROWS = 1 << 15
 
 
 class GramMatrix:
@@ -34,17 +37,20 @@ class GramMatrix:
         links = (np.diff(shared.indptr) > 0) | ((np.diff(rows.indptr) > 1) & (private > 0))
         units = links.nonzero()[0]
         self.diagonal = squared_lengths(rows, np.sqrt(private) * ~links)[:, None]
-        self.rows, self.private = rows[:, units], private[units, None]
+        self.starts = range(0, rows.shape[0], BLOCK_ROWS)
+        self.blocks = [rows[start : start + BLOCK_ROWS][:, units] for start in self.starts]
+        self.private = private[units, None]
         self.to_shared = shared[units].T
         self.from_shared = shared[units].tocsc()
 
     def dot(self, columns: Floats) -> Floats:
         """`X @ X.T @ columns`, for `columns` (n, m)."""
-        by_unit = self.rows.T @ columns
+        pieces = zip(self.blocks, np.split(columns, self.starts[1:]), strict=True)
+        by_unit = reduce(iadd, (block.T @ piece for block, piece in pieces))
         overlaps = self.from_shared @ (self.to_shared @ by_unit) if self.to_shared.nnz else 0
         by_unit *= self.private
         by_unit += overlaps
-        return self.rows @ by_unit + self.diagonal * columns
+        return np.vstack([block @ by_unit for block in self.blocks]) + self.diagonal * columns
 
 
 def fit_ridge(
