@@ -32,5 +32,6 @@ def comparisons() -> Iterator[Comparison]:
             "a plain script with eight of them",
             ours=lambda: clone.run(*repro, "--force", "report_news"),
             theirs=lambda: clone.run("python", script, asriran),
+            target=3,
             prepare=clone.forget_results,
         )

@@ -52,9 +52,12 @@ def test_a_class_that_claims_to_be_a_classifier_is_one(estimator):
 @pytest.mark.parametrize("value", [-1, "many", float("nan"), float("inf"), True])
 def test_every_setting_refuses_a_bad_value_by_name(estimator, value):
     estimator.check_settings()
-    for name in estimator.get_params():
+    for name, default in estimator.get_params().items():
+        if default is value:
+            continue
+        changed = clone(estimator).set_params(**{name: value})
         with pytest.raises(InputError, match=f"^{name} must be"):
-            clone(estimator).set_params(**{name: value}).fit(None, None)
+            changed.fit(None, None) if hasattr(changed, "fit") else changed.check_settings()
 
 
 def test_nothing_private_is_imported_from_scikit_learn():

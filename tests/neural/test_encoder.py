@@ -122,6 +122,7 @@ def test_a_models_own_prompt_is_applied_unless_overruled(make_encoder, tmp_path)
 @pytest.mark.pipeline
 def test_a_change_to_a_folders_files_makes_its_stage_stale(make_encoder, study):
     folder = shutil.copytree(make_encoder(), study.path / "tiny")
+    study.git("checkout", "HEAD~", "--", "conf/classifiers/stack.yaml")
     settings = ("-S", "sweep=neural", "-S", "features.encoder.name=tiny")
     refused = study.run("dvc", "exp", "run", *settings, check=False)
     assert "features.encoder.name: git does not ignore tiny" in refused.stderr

@@ -80,7 +80,7 @@ def test_with_no_encoder_nothing_of_pytorch_or_the_hub_is_imported(texts, y):
     ("settings", "message"),
     [
         ({"descriptions": {"ورزش": "توپ"}}, "descriptions has 'ورزش', but the classes are"),
-        ({"descriptions": ["توپ"]}, "descriptions must map"),
+        ({"descriptions": ["توپ"]}, "descriptions must be"),
         ({"descriptions": {"بانک": "پول"}, "encoder": None}, "this model has none"),
         ({"encoder": True}, "encoder: name must be a model's name or folder"),
     ],

@@ -6,6 +6,6 @@ defaults:
 
 _target_: tarazu.stack.classifier.Stack
 _input_: encoder
-descriptions: {} # a few words on any class, by its name; the names themselves are always read
+descriptions: null # {name: a few words on that class, ...}; the names themselves are always read
 encode_below: 0.99 # an article is encoded if the fast views are less sure than this; 1 encodes all
 max_unsure: 3000 # the most training rows that are encoded for that reason

@@ -72,7 +72,7 @@ class Stack(BaseEstimator):
         check_whole("max_unsure", self.max_unsure)
         texts = {} if self.descriptions is None else self.descriptions
         if not isinstance(texts, Mapping) or not all(isinstance(t, str) for t in texts.values()):
-            raise InputError("descriptions must map the names of classes to text.")
+            raise InputError("descriptions must be a mapping from the names of classes to text.")
 
     def check_classes(self, classes: Sequence[Any]) -> None:
         """Raise InputError for a description of something that is none of the corpus's classes."""
@@ -94,9 +94,9 @@ class Stack(BaseEstimator):
 
         The rows should be in no meaningful order, since an encoder reads only the first.
         """
+        self.check_settings()
         if self.descriptions and documents.embeddings is None:
             raise InputError("descriptions are read by an encoder, and this model has none.")
-        self.check_settings()
         labels = FoldedLabels.of(np.asarray(y), groups, self.random_state or 0)
         if labels.n_classes > MAX_CLASSES:
             raise InputError(
