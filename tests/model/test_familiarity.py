@@ -77,11 +77,6 @@ def run(model, texts, *options):
 
 
 @pytest.fixture(scope="module")
-def frame(repository):
-    return tarazu.read_corpus(repository / "data/raw/sample.jsonl")
-
-
-@pytest.fixture(scope="module")
 def persian(frame):
     return tarazu.NewsClassifier().fit(frame, frame["label"])
 

@@ -33,11 +33,6 @@ RECIPES = [Recipe("stack", Stack()), Recipe("bayes", MultinomialNB(alpha=0.1))]
 
 
 @pytest.fixture(scope="module")
-def frame(repository):
-    return tarazu.read_corpus(repository / "data/raw/sample.jsonl")
-
-
-@pytest.fixture(scope="module")
 def model(frame):
     return tarazu.NewsClassifier().fit(frame, frame["label"])
 

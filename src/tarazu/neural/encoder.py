@@ -17,6 +17,7 @@ from tarazu.parallel import progress
 from tarazu.strings import arrow_of, strings_of
 from tarazu.text.clean import plain_text
 from tarazu.text.documents import fields_of
+from tarazu.text.spelling import with_persian_letters
 from tarazu.validation import check_choice, check_counts
 
 _PASSAGES_PER_COUNT = 1024
@@ -145,8 +146,7 @@ def first_words(articles: pa.Table, limit: int, persian_letters: bool = True) ->
     for row in zip(*columns, strict=True):
         words = " ".join(text.as_py() for text in row).split(maxsplit=limit)[:limit]
         text = " ".join(words)[: limit * _LETTERS_PER_WORD]
-        # A pretrained vocabulary knows Persian words by these, and Windows-1256 has no ی.
-        yield text.replace("ي", "ی").replace("ك", "ک") if persian_letters else text
+        yield with_persian_letters(text) if persian_letters else text
 
 
 @functools.lru_cache(maxsize=1)

@@ -105,9 +105,10 @@ class Stack(BaseEstimator):
             )
         views, view_scores = self.fit_views(documents, labels)
         blend, self.held_out_probabilities_ = Blend.fit(view_scores, labels)
-        has_encoder = documents.embeddings is not None
-        names = class_texts(class_names, self.descriptions or {}) if has_encoder else []
-        cascade = self._fit_cascade(documents, labels, view_scores, names) if has_encoder else None
+        cascade = None
+        if documents.embeddings is not None:
+            names = class_texts(class_names, self.descriptions or {})
+            cascade = self._fit_cascade(documents, labels, view_scores, names)
         self.head_ = StackHead(views, blend, cascade)
         return self
 

@@ -17,6 +17,7 @@ from tarazu.stack.ridge import fit_ridge
 from tarazu.stack.views import ViewScores
 from tarazu.text.clean import fold_spelling
 from tarazu.text.documents import Documents
+from tarazu.text.spelling import with_persian_letters
 
 PENALTY = 3.0
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -80,7 +81,7 @@ def class_texts(names: Sequence[Any], descriptions: Mapping[Any, str]) -> list[s
     texts = []
     for name in map(str, names):
         parts = name.replace("_", " "), as_typed.get(name, described.get(fold_spelling(name), ""))
-        texts.append(": ".join(filter(_WORD.search, parts)).replace("ي", "ی").replace("ك", "ک"))
+        texts.append(with_persian_letters(": ".join(filter(_WORD.search, parts))))
     return texts
 
 

@@ -125,6 +125,11 @@ def fold_letters(text: str) -> str:
     return _fold_sequences(text.translate(_FOLDED))
 
 
+def with_persian_letters(text: str) -> str:
+    """Only ي and ك folded, for a pretrained vocabulary. Windows-1256 has no Persian ی."""
+    return text.replace("ي", "ی").replace("ك", "ک")
+
+
 def _fold_sequences(text: str) -> str:
     text = text.replace("ا" + _MADDA, "آ").replace("ی" + _HAMZA, "ئ")
     text = text.replace(_MADDA, "").replace(_HAMZA, "").replace("ئی", "یی").replace("ئوا", "وا")
