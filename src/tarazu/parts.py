@@ -6,7 +6,7 @@ no name that it read, and what it accepts does not depend on what has been impor
 
 # Kinds and their field names are the format. Changing one needs a new version. A new field's
 # default must be what files without it did.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 # Each kind's dataclass, under `tarazu`.
 CLASSES = {
