@@ -131,4 +131,4 @@ features: {}
 metrics: {}
 encoders: {}
 ensembles: {}
-study_version: 3
+study_version: 4

@@ -28,4 +28,4 @@ metrics: {}
 # tarazu fills these in. `tarazu upgrade` raises the version.
 encoders: {}
 ensembles: {}
-study_version: ${study_version:3}
+study_version: ${study_version:4}

@@ -22,6 +22,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row", "1,200 rows" or "3 classes"."""
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
 def some_of(names: Sequence[str], most: int = 3, separator: str = ", ") -> str:
     """The first `most` of `names`, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

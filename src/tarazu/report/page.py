@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tarazu.errors import counted
 from tarazu.evaluation.predictions import Predictions
 from tarazu.report import classes
 
@@ -36,7 +37,7 @@ def render_page(figures: dict[str, bytes], runs: dict[str, Predictions], **facts
         "decimal": lambda value: "–" if value is None else f"{value:.3f}",
         "metric_title": lambda name: _TITLES.get(name, name),
         "thousands": lambda value: f"{value:,}",
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": counted,
         "setting": lambda v: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False),
     }
     return environment.get_template("index.html").render(

@@ -180,6 +180,6 @@ def _why_not(matched: Matched, causes: list[str]) -> str:
     return (
         f"The runs held out {matched.base_rows:,} and {matched.head_rows:,} rows. They share"
         f" {len(matched.head):,}, and a comparison needs {LEAST_SHARED:.0%} of each."
-        + (f" Another {new:,} now have a label that the base run never saw." if new else "")
+        + (f" Left out, with a label that the base run never saw: {new:,}." if new else "")
         + (f" Changed: {some_of(causes)}." if causes else "")
     )

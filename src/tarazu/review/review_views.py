@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from tarazu.errors import some_of
+from tarazu.errors import counted, some_of
 from tarazu.evaluation.paired import Change, Verdict
 from tarazu.review.layout import Block, Heading, Note, Table, Tone, number, setting
 from tarazu.review.review import Review, StudyReview
@@ -69,7 +69,7 @@ def changes_table(changes: dict[str, Change]) -> Table:
 
 def _headline(review: Review) -> str:
     clear = [
-        f"{count} metric{'s' * (count > 1)} {verdict}"
+        f"{counted(count, 'metric')} {verdict}"
         for verdict in (Verdict.WORSE, Verdict.BETTER)
         if (count := review.count(verdict))
     ]
@@ -105,7 +105,7 @@ def _study_blocks(name: str, study: StudyReview, split: str) -> Iterator[Block]:
 
 
 def _rows_compared(rows: dict[str, int], split: str) -> str:
-    text = f"{rows['compared']:,} {split} rows"
+    text = counted(rows["compared"], f"{split} row")
     if rows["compared"] < max(rows["base"], rows["head"]):
         text += f" that both runs held out, of {rows['base']:,} and {rows['head']:,}"
     if rows["relabelled"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tarazu.errors import InputError
+from tarazu.errors import InputError, counted
 from tarazu.evaluation.matching import LEAST_SHARED, match
 from tarazu.evaluation.metrics import BINARY_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.evaluation.predictions import Predictions
@@ -118,6 +118,6 @@ def cut_note(kept: int | None, metrics: Iterable[str]) -> str | None:
     if not kept or not (inexact := [name for name in metrics if name not in _EXACT_WHEN_CUT]):
         return None
     return (
-        f"The predictions files keep each row's label and its {kept} likeliest"
-        f" class{'es' * (kept > 1)}. What reads other classes is an estimate: {', '.join(inexact)}."
+        f"The predictions files keep each row's label and its {counted(kept, 'likeliest class')}."
+        f" What reads other classes is an estimate: {', '.join(inexact)}."
     )

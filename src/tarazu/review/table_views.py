@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
+from tarazu.errors import counted
 from tarazu.evaluation.repeats import CONTENDERS, Standing
 from tarazu.review.layout import Block, Note, Table
 from tarazu.review.table import Cell, PaperTable
@@ -32,9 +33,7 @@ def table_blocks(table: PaperTable, decimals: int) -> Iterator[Block]:
     ]
     header = [f"{corpus} {metric}" if len(metrics) > 1 else corpus for corpus, metric in columns]
     yield Table(["classifier", *header], rows, "<" + ">" * len(columns))
-    seeds = "; ".join(
-        f"{corpus}, {count} seed{'s' * (count > 1)}" for corpus, count in usual.items()
-    )
+    seeds = "; ".join(f"{corpus}, {counted(count, 'seed')}" for corpus, count in usual.items())
     spread = ", mean ± standard deviation" if max(usual.values()) > 1 else ""
     yield Note(
         f"{', '.join(metrics)} on {table.cells[0].split} rows{spread} ({seeds}). Bold: the best,"

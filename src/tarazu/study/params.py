@@ -13,7 +13,7 @@ from tarazu.study import paths
 type Params = dict[str, Any]
 
 # The layout of a study's conf/ and dvc.yaml. `tarazu upgrade` brings an older one up to it.
-STUDY_VERSION = 3
+STUDY_VERSION = 4
 VERSION_KEY = "study_version"
 DEFAULT_INPUT = "bag_of_words"
 ENSEMBLE_INPUT = "members"

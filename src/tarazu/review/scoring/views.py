@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tarazu.corpus.records import listing
-from tarazu.errors import some_of
+from tarazu.errors import counted, some_of
 from tarazu.evaluation.metrics import HEADLINE_METRICS
 from tarazu.evaluation.paired import Change
 from tarazu.review.layout import Block, Heading, Note, Table, Tone, number
@@ -19,7 +19,7 @@ def score_blocks(scores: Scores, file: str, paths: Sequence[str]) -> Iterator[Bl
     models = list(
         zip(paths, [scores["base"], scores] if "base" in scores else [scores], strict=True)
     )
-    yield Heading(f"{file}: {scores['rows']:,} rows scored")
+    yield Heading(f"{file}: {counted(scores['rows'], 'row')} scored")
     chosen = (f"{role} from {listing([name])}" for role, name in scores["columns"].items())
     yield Note(f"Read {'; '.join(chosen)}.")
     if scores["seen_in_training"] is not None:
@@ -70,7 +70,7 @@ def _headline(scores: Scores, rows: int) -> Iterator[Block]:
         known = scores["known_labels"]
         counts = [f"{listing([label])} ({count:,})" for label, count in unknown.items()]
         yield Note(
-            f"{rows - known['rows']:,} rows have a label that it never saw, and count as errors:"
+            f"It never saw the label of {counted(rows - known['rows'], 'row')}, counted as wrong:"
             f" {some_of(counts, 10)}."
         )
         if 2 * known["rows"] < rows:
@@ -84,7 +84,7 @@ def _headline(scores: Scores, rows: int) -> Iterator[Block]:
     if scores["unfamiliar"] is None:
         yield Note("It cannot tell which rows are unfamiliar.")
     else:
-        yield Note(f"Unfamiliar to it: {scores['unfamiliar']:,} rows.")
+        yield Note(f"Unfamiliar to it: {counted(scores['unfamiliar'], 'row')}.")
     if scores["notice"]:
         yield Note(scores["notice"], "bad")
     figures = [

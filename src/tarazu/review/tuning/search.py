@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tarazu.errors import InputError
+from tarazu.errors import InputError, counted
 from tarazu.evaluation.metrics import rounded
 from tarazu.parallel import computing_on
 from tarazu.review.experiments import find_experiments
@@ -88,7 +88,7 @@ def _try(request: Request, objective: Objective) -> list[Trial]:
     _tell(
         f"Searching {settings.classifier or 'the SVC'} on"
         f" {paths.corpus_name(source) if source else 'the synthetic table'} by validation"
-        f" {metric.name}: {total:,} trial{'s' * (total > 1)}."
+        f" {metric.name}: {counted(total, 'trial')}."
     )
     journal = Journal(Path(request.workspace, FOLDER, f"{objective.identity[:32]}.jsonl"))
     seed = base["seed"] if request.seed is None else request.seed
