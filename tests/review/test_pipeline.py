@@ -47,7 +47,7 @@ def stages_run(study, experiment):
 
 
 def test_the_walk_through(study):
-    blocks = re.findall(r"(?s)```sh\n(.*?)```", MANUAL)
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", MANUAL.partition("## Tune one model")[0])
     _, _, ranked, promoted, reviewed, table, shown = (shell(study, block) for block in blocks)
 
     ranking = tarazu(study, "rank", "main")

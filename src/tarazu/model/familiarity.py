@@ -1,4 +1,4 @@
-"""Whether an article is like those that a model learnt from. See docs/calibration.md.
+"""Whether an article is like those that a model learnt from. See docs/methods.md.
 
 The conformity score is the top score of a small ridge regression on an article's opening words.
 Unlike a softmax, it is low where no class fits. It is the same whatever the model's classifier.

@@ -13,7 +13,8 @@ _BATCH_TOKENS = {"cpu": 1024, "cuda": 16384}  # on a CPU, a batch that stays in 
 def autocast(bfloat16: bool) -> torch.autocast:
     """A block that multiplies in bfloat16, if asked to and if the hardware has instructions for it.
 
-    Emulating it is slower than float32.
+    Emulating it is slower than float32. There is no int8, whose embeddings depend on the batch and
+    have a cosine as low as 0.85 with float32's, where bfloat16's have over 0.9999.
     """
     if DEVICE == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)

@@ -14,7 +14,7 @@ _TONES: dict[Verdict, Tone] = {Verdict.BETTER: "good", Verdict.WORSE: "bad"}
 
 
 def review_json(review: Review) -> dict[str, Any]:
-    """What `--json` prints. docs/formats.md lists its keys."""
+    """What `--json` prints. docs/pipeline.md lists its keys."""
 
     def sides(pair: tuple[Any, Any]) -> dict[str, Any]:
         return dict(zip(("base", "head"), pair, strict=True))

@@ -30,7 +30,7 @@ type Scores = dict[str, Any]
 def score_file(
     file: LabelledFile, models: Sequence[Model | TableModel], accuracies: Sequence[float]
 ) -> Scores:
-    """What `tarazu evaluate --json` prints. docs/formats.md lists its keys.
+    """What `tarazu evaluate --json` prints. docs/pipeline.md lists its keys.
 
     Args:
         models: One, or the base and then the head.
