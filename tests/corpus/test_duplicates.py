@@ -6,6 +6,7 @@ import pytest
 from scipy.sparse.csgraph import connected_components
 
 from tarazu.corpus import duplicates
+from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.duplicates import duplicate_groups
 from tarazu.text.clean import split_words
 
@@ -145,3 +146,15 @@ def test_a_story_stays_one_group_though_a_long_article_quotes_it():
     texts = [f"{passage(25, rng)} {story}" for _ in range(12)]
     groups = groups_of([*texts, f"{passage(900, rng)} {story}", *articles(180, 300, rng)])
     assert (len(set(groups[:12])), groups.max() + 1) == (1, 182)
+
+
+@pytest.mark.parametrize(("items", "classes"), [(15, 7), (100, 7), (100, 2), (600, 3)])
+def test_a_footer_under_one_line_items_is_told_from_a_story_by_their_classes(items, classes):
+    rng = np.random.default_rng(7)
+    footer, story = passage(120, rng), passage(120, rng)
+    texts = [f"{passage(15, rng)} {footer}" for _ in range(items)] + articles(150, 300, rng)
+    reprints = [f"{passage(15, rng)} {story}" for _ in range(50)]
+    y = np.append(rng.integers(classes, size=len(texts)), [0] * 46 + [1] * 4)
+    order, labels = identify_articles(pa.table({"body": texts + reprints}), y)
+    expected = np.minimum(order, len(texts))
+    np.testing.assert_array_equal(together(labels.groups), together(expected))

@@ -33,6 +33,8 @@ LEAD_PAIRS, LEAD_SHARE = 35, 1 / 4
 LEAD_TO_ARTICLE, TINY_LEAD_SHARE = 0.9, 1 / 12
 # Boilerplate is at least this common among full articles, relative to how common it is overall.
 BOILERPLATE_LIFT = 1 / 4
+# The reprints of a story agree on their class by at least this kappa.
+STORY_KAPPA = 1 / 4
 # Fewer texts, or fewer pairs of a text, are too little to go by.
 FEW = 5
 SHARD_WORDS = 250_000
@@ -90,11 +92,19 @@ def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: floa
     return group_texts(HashedTexts.of(words, ids, offsets), similarity)[0]
 
 
-def group_texts(texts: HashedTexts, similarity: float) -> tuple[Ints, Ints, Ints]:
-    """As `duplicate_groups`, with the signatures and the boilerplate of `sketch_texts` after."""
+def group_texts(
+    texts: HashedTexts, similarity: float, y: Ints | None = None
+) -> tuple[Ints, Ints, Ints]:
+    """As `duplicate_groups`, with the signatures and the boilerplate of `sketch_texts` after.
+
+    The class codes `y` (n,) tell a footer under one-line items from a story under short leads.
+    """
     # Sorting the distinct texts by hash makes the result independent of the rows' order.
     _, distinct, copy_of = np.unique(texts.hashes, return_index=True, return_inverse=True)
-    boilerplate = _boilerplate(texts[distinct[:TEXTS_SAMPLED]])
+    classes = np.zeros(len(distinct), int)
+    if y is not None:
+        np.maximum.at(classes, copy_of, y)
+    boilerplate = _boilerplate(texts[distinct[:TEXTS_SAMPLED]], classes[:TEXTS_SAMPLED])
     signatures, openings = sketch_texts(texts, boilerplate)
     candidates = _candidates(signatures[distinct], openings[distinct], similarity - ESTIMATE_MARGIN)
     # Only the candidates' sets are kept, so they are made again.
@@ -161,10 +171,11 @@ def _filter_of(top_bits: Ints) -> Mask:
     return is_set
 
 
-def _boilerplate(texts: HashedTexts) -> Ints:
+def _boilerplate(texts: HashedTexts, y: Ints) -> Ints:
     """The top bits of the common pairs that are no part of a reprinted story.
 
-    Footers and turns of phrase come with full articles. A story comes only with a lead.
+    Footers and turns of phrase come with full articles. A story comes only with a lead, and
+    mostly in one of the classes `y` (n,).
     """
     pairs, bounds, n_texts = texts.pairs(), texts.offsets, len(texts.offsets) - 1
     sets, set_bounds = _sets(pairs, bounds)
@@ -182,7 +193,28 @@ def _boilerplate(texts: HashedTexts) -> Ints:
         is_boilerplate = (holders - leads) / is_full.sum() >= BOILERPLATE_LIFT * holders / n_texts
     else:
         is_boilerplate = holders > n_texts / 2
-    return common[is_boilerplate | (holders > n_texts - FEW)] >> _FILTER_SHIFT
+    is_boilerplate |= holders > n_texts - FEW
+    if not is_boilerplate.all():
+        stories = common[~is_boilerplate]
+        is_boilerplate[~is_boilerplate] = _in_any_class(stories, sets, set_bounds, y)
+    return common[is_boilerplate] >> _FILTER_SHIFT
+
+
+def _in_any_class(pairs: Ints, sets: Ints, bounds: Ints, y: Ints) -> Mask:
+    """Whether the texts that hold each of the sorted `pairs` share a class hardly more than others.
+
+    Such a pair says nothing of the label, so it leaks none across a split.
+    """
+    places = np.flatnonzero(np.isin(sets, pairs))
+    holder_classes = y[np.searchsorted(bounds, places, "right") - 1]
+    inside = np.zeros((len(pairs), y.max() + 1))
+    np.add.at(inside, (np.searchsorted(pairs, sets[places]), holder_classes), 1)
+    # The probability that two of the texts have one class.
+    agreement, chance = (
+        (counts * (counts - 1)).sum(1) / (counts.sum(1) * (counts.sum(1) - 1))
+        for counts in (inside, np.bincount(y) - inside)
+    )
+    return agreement - chance < STORY_KAPPA * (1 - chance)
 
 
 def _is_full_article(own: Ints, common: Ints) -> Mask:

@@ -64,7 +64,7 @@ def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
         inputs, label, columns = file.articles(model.scheme, model.usual_columns)
         worded, texts = hash_articles(inputs)
         filled, prints = np.isin(groups, worded), model.fingerprints
-        groups[worded] = group_texts(texts, prints.similarity if prints else DEFAULT_SIMILARITY)[0]
+        similarity = prints.similarity if prints else DEFAULT_SIMILARITY
         if prints:
             seen = np.isin(range(count), worded[prints.recognise(texts)])
             lacking = model.track_record.lacking(model.featurizer.cleaning.filled(inputs))
@@ -84,6 +84,9 @@ def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
             f" The file has {found}, and the model {listing(classes, most=5)}. Choose the labels"
             " with --label and --label-level."
         )
+    if isinstance(model, Model):
+        codes = np.unique(labels, return_inverse=True)[1]
+        groups[worded] = group_texts(texts, similarity, codes[worded])[0]
     months, dated_by = file.months(model.scheme)
     renamed = dict(named)
     return FileRows(
