@@ -1,7 +1,10 @@
+import time
+
 import pyarrow as pa
 import pytest
 
-from tarazu.text.clean import plain_text
+from tarazu import tokenize
+from tarazu.text.clean import plain_text, split_words
 
 PLAYER = (
     '$(document).ready(function() { var clip = makePlayer("#box", { width : 640, title: "پخش",'
@@ -9,8 +12,8 @@ PLAYER = (
 )
 
 
-def seen(text):
-    return " ".join(plain_text(pa.array([text]))[0].as_py().split())
+def seen(text, keep_code=True):
+    return " ".join(plain_text(pa.array([text]), keep_code)[0].as_py().split())
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,7 @@ def seen(text):
     ],
 )
 def test_markup_goes(text, expected):
-    assert seen(text) == expected
+    assert seen(text) == seen(text, keep_code=False) == expected
 
 
 @pytest.mark.parametrize(
@@ -60,3 +63,30 @@ def test_prose_stays(text):
 def test_rows_keep_their_places_in_a_sliced_column():
     texts = pa.array(["<p>x", "الف", None, "<i>ب</i>", "پ", "&amp;"])[1:]
     assert plain_text(texts).to_pylist() == ["الف", "", "ب", "پ", "&"]
+
+
+@pytest.mark.parametrize(
+    ("quote", "expected"),
+    [
+        ("<code>var count = 12;</code>", "var count = 12;"),
+        ("<PRE id=a><code><span>var</span> b = '&lt;p&gt;';</code></pre>", "var b = '<p>';"),
+        ("```js\nlet count = <b>12;\n```", "```js let count = <b>12; ```"),
+        ("<script>say('<code>var count = 12;</code>')</script>", ""),
+        ("<pre>var count = 12;", ""),
+    ],
+)
+def test_quoted_code_stays_and_a_stray_script_beside_it_goes(quote, expected):
+    assert seen(f"نان {PLAYER} {quote} پنیر {PLAYER}").split() == f"نان {expected} پنیر".split()
+
+
+def test_quoted_code_reaches_new_tokens_but_no_row_id():
+    text = "نان <code>const python = fast;</code>"
+    assert tokenize([text]) == [["نان", "const", "python", "fast"]]
+    assert split_words(pa.array([text]))[0].to_pylist() == ["نان"]
+
+
+@pytest.mark.parametrize("piece", ["<pre>a;", "<code><pre>;", "```;``", "<pre </", "<pre><!--</"])
+def test_quotes_that_never_close_take_linear_time(piece):
+    start = time.process_time()
+    seen(piece * 30_000 + "</")
+    assert time.process_time() - start < 5

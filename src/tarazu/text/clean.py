@@ -29,7 +29,14 @@ from tarazu.text.keys import byte_keys
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.markup import MARKUP_SIGNS, strip_markup
 from tarazu.text.memo import Keyed, Memo
-from tarazu.text.spelling import FIRST_EDITION, MARKS, close_up, find_words, fold_letters
+from tarazu.text.spelling import (
+    CODE_EDITION,
+    FIRST_EDITION,
+    MARKS,
+    close_up,
+    find_words,
+    fold_letters,
+)
 
 SHARD_BYTES = 4 << 20
 _SHARDS_TO_RELEASE = 16  # whose memory is worth handing back
@@ -69,7 +76,7 @@ def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
     return words, renumber(ids, places), offsets
 
 
-def plain_text(texts: pa.Array) -> pa.Array:
+def plain_text(texts: pa.Array, keep_code: bool = False) -> pa.Array:
     """`texts` with no tags, entities or scripts. Spelling and punctuation stay as typed."""
     texts = one_array(texts)
     data, offsets = bytes_of(texts)
@@ -79,7 +86,9 @@ def plain_text(texts: pa.Array) -> pa.Array:
     if not is_sign.any():
         return texts
     marked = np.flatnonzero(np.diff(np.searchsorted(np.flatnonzero(is_sign), offsets)))
-    stripped = strings_of(map(strip_markup, texts.take(arrow_of(marked)).to_pylist()))
+    stripped = strings_of(
+        strip_markup(t, keep_code) for t in texts.take(arrow_of(marked)).to_pylist()
+    )
     sources = np.arange(len(texts))
     sources[marked] = len(texts) + np.arange(len(marked))
     return pa.concat_arrays([texts, stripped]).take(arrow_of(sources))
@@ -105,7 +114,7 @@ def read_words(
         [strings_from(*bytes_of(column[rows])) for column in columns]
         for rows in shards(np.asarray(row_offsets), SHARD_BYTES)
     ]
-    cuts = run_jobs(_cut_cells, jobs, "Tokenizing")
+    cuts = run_jobs(partial(_cut_cells, edition), jobs, "Tokenizing")
     strings, places = distinct(pa.concat_arrays([chunks for chunks, _, _ in cuts]))
     chunks = Keyed(strings, byte_keys(strings))
     spelt = memo.look_up(chunks, partial(_spell, lexicon, edition))
@@ -129,12 +138,12 @@ def read_words(
     return Words(words, ids, offsets_of(lengths), marks, chunks, spelt)
 
 
-def _cut_cells(columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
+def _cut_cells(edition: int, columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
     texts = columns[0]
     if len(columns) > 1:
         by_row = np.arange(len(columns) * len(texts)).reshape(len(columns), -1).T.ravel()
         texts = pa.concat_arrays(columns).take(arrow_of(by_row))
-    chunks, ids, bounds = _cut(plain_text(texts))
+    chunks, ids, bounds = _cut(plain_text(texts, edition >= CODE_EDITION))
     return chunks, ids.astype(np.min_scalar_type(len(chunks))), bounds
 
 

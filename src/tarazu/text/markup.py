@@ -19,6 +19,12 @@ _HIDDEN = re.compile(
     r"<!--(?:(?!<!--|-->).)*+-->|<(script|style)\b(?:(?!</?\1).)*+</\1\s*+>",
     re.DOTALL | re.IGNORECASE,
 )
+# Code that an article shows on purpose. Hidden parts match too, so that no quote opens inside one.
+_QUOTED_CODE = re.compile(
+    rf"{_HIDDEN.pattern}|<(code|pre)\b[^<>]*+>(?P<html>(?:(?!</?\2\b).)*+)</\2\s*+>"
+    r"|(?P<fenced>```(?:(?!```).)*+```)",
+    _HIDDEN.flags,
+)
 # Attribute names are ASCII, which tells a tag from "x<y و y>z".
 _TAG = re.compile(
     r"""</?([A-Za-z][\w:-]*+)[\w\s:/-]*+(?:=(?:"[^"<]*+"|[^<>])*+)?>"""
@@ -45,15 +51,39 @@ _STATEMENT = re.compile(
 _MOST_WORDS_IN_GAP = 16
 
 
-def strip_markup(text: str) -> str:
-    """`text` as a reader of the page would see it."""
-    text = _ENTITY.sub(lambda entity: _character(entity[1]), text)
+def strip_markup(text: str, keep_code: bool = False) -> str:
+    """`text` as a reader of the page would see it.
+
+    With `keep_code`, code in <code>, <pre> or a Markdown fence is not taken for a stray script.
+    """
+    if keep_code and ("</" in text or "```" in text):
+        return "".join(_around_quoted_code(text))
+    text = _decoded(text)
     if "<" in text:
-        text = _HIDDEN.sub(" ", text)
-        text = _TAG.sub(lambda tag: "" if (tag[1] or "").lower() in _INLINE_TAGS else " ", text)
+        text = _without_tags(text)
     if "{" in text or ";" in text:
         text = _ASCII_STRETCH.sub(lambda stretch: _without_code(stretch[0]), text)
     return text
+
+
+def _around_quoted_code(text: str) -> Iterator[str]:
+    position = 0
+    for found in _QUOTED_CODE.finditer(text):
+        if found["html"] or found["fenced"]:
+            yield strip_markup(text[position : found.start()])
+            # Tags go before entities are decoded, since an escaped tag is part of the code.
+            yield f" {found['fenced'] or _decoded(_without_tags(found['html']))} "
+            position = found.end()
+    yield strip_markup(text[position:])
+
+
+def _without_tags(text: str) -> str:
+    text = _HIDDEN.sub(" ", text)
+    return _TAG.sub(lambda tag: "" if (tag[1] or "").lower() in _INLINE_TAGS else " ", text)
+
+
+def _decoded(text: str) -> str:
+    return _ENTITY.sub(lambda entity: _character(entity[1]), text)
 
 
 @lru_cache(1024)

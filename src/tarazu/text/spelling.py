@@ -13,7 +13,8 @@ HALF_SPACE = "\u200c"
 MARKS = '|.,/:;?!"()-%'
 # A stored tokenizer says which edition of the rules it was trained with, so a new rule that changes
 # any token needs a new edition. The second adds abbreviations, participles and more hamza seats.
-FIRST_EDITION, LATEST_EDITION = 1, 2
+# The third keeps the code that an article quotes.
+FIRST_EDITION, CODE_EDITION, LATEST_EDITION = 1, 3, 3
 # As Persian spells the Latin letters in an abbreviation.
 LETTER_NAMES = (
     "ای|بی|سی|دی|اف|جی|اچ|آی|کی|کا|ال|ام|ان|او|پی|کیو|آر|اس|تی|یو|وی|دبلیو|ایکس|اکس|وای|زد"
