@@ -36,6 +36,24 @@ def test_an_article_is_recognised_in_another_export(sample, change):
     assert found[1::2].mean() < 0.03
 
 
+@pytest.mark.parametrize("words", [4, 5, 12, 41])
+def test_a_headline_and_its_article_recognise_each_other(words):
+    letters = str.maketrans("0123456789", "abcdefghij")  # a digit would start another word
+    articles = [text.translate(letters) for text in texts(100, seed=1, length=300)]
+    headlines = [" ".join(text.split()[:words]) for text in articles]
+    for trained, asked in (articles, headlines), (headlines, articles):
+        assert recognised(fingerprints_of(trained[::2]), asked).tolist() == [True, False] * 50
+
+
+def test_a_shared_start_is_not_a_headline():
+    old, new = texts(50, seed=1), texts(50, seed=2)
+    alike = [f"{' '.join(a.split()[:9])} {b}" for a, b in zip(old, new, strict=True)]
+    assert not recognised(fingerprints_of(old), alike).any()
+    formula = "به گزارش خبرنگار ورزشی"
+    prints = fingerprints_of([f"{formula} {text}" for text in old])
+    assert not recognised(prints, [f"{formula} ما"]).any()
+
+
 def test_a_footer_longer_than_the_articles_makes_none_of_them_known():
     [footer] = texts(1, seed=0, length=300)
     old, new = ([f"{text} {footer}" for text in texts(200, seed)] for seed in (1, 2))
@@ -58,7 +76,8 @@ def test_a_similarity_of_one_recognises_copies_alone():
 
 def test_they_are_small_and_their_hashing_is_part_of_the_model_format(tmp_path):
     storage.save(tmp_path / "prints", fingerprints_of(texts(1000, seed=1)))
-    assert (tmp_path / "prints").stat().st_size < 50_000
+    assert (tmp_path / "prints").stat().st_size < 80_000
     assert len(storage.load(tmp_path / "prints", Fingerprints).signatures) == 1000
-    signature = fingerprints_of(["تیم ملی فوتبال ایران برد"]).signatures[0]
-    assert signature[::8].tolist() == [197, 171, 195, 252, 97, 139]
+    prints = fingerprints_of(["تیم ملی فوتبال ایران برد"])
+    assert prints.signatures[0, ::8].tolist() == [197, 171, 195, 252, 97, 139]
+    assert prints.prefixes[0, :2].tolist() == [3218144970, 0]

@@ -232,9 +232,11 @@ def test_two_models_are_compared_on_rows_that_neither_saw(evaluate, model, tmp_p
     assert "Not comparable" in scores["text"]
 
 
-@pytest.mark.parametrize(("field", "knows"), [("title", False), ("body", True)])
+@pytest.mark.parametrize(("field", "knows"), [("title", True), ("body", True), ("lead", False)])
 def test_headlines_alone_do_not_pass_for_new_rows(evaluate, model, field, knows):
-    scores = evaluate([{field: row[field], "label": row["label"]} for row in OLD[:30]], model)
+    scores = evaluate(
+        [{field: row.get(field, "خبر"), "label": row["label"]} for row in OLD[:30]], model
+    )
     assert (scores["model"]["knows_its_rows"], scores["seen_in_training"]) == (knows, 30 * knows)
     assert ("this file has no bodies" in scores["text"]) != knows
 

@@ -39,7 +39,7 @@ def identify_articles(
     classes, y = np.unique(names[kept], return_inverse=True)
     order, row_ids = order_and_ids(texts.hashes, y, _as_typed(articles, kept, texts.hashes))
     groups, signatures, boilerplate = group_texts(texts, similarity, y)
-    prints = Fingerprints.of(signatures, boilerplate, similarity)[order]
+    prints = Fingerprints.of(texts, signatures, boilerplate, similarity)[order]
     labels = Labels(row_ids, groups[order], y[order], tuple(classes.tolist()), fingerprints=prints)
     return kept[order], labels
 

@@ -31,7 +31,7 @@ class FileRows:
         labels: Each row's class, which the model may lack, or "".
         reasons: Why a row cannot be scored, or "".
         seen: Whether the model was trained on the row. None where the model cannot tell.
-        lacks_bodies: No row has a body, and training rows had, so `seen` misses their headlines.
+        lacks_bodies: Training rows had bodies, and no row has one or a title that `seen` can match.
         groups: Duplicates share a number.
         months: Such as "1403-07", or "" for a row with no date.
         columns: Where the text, the label and the dates came from.
@@ -67,8 +67,10 @@ def read_rows(model: Model | TableModel, file: LabelledFile) -> FileRows:
         similarity = prints.similarity if prints else DEFAULT_SIMILARITY
         if prints:
             seen = np.isin(range(count), worded[prints.recognise(texts)])
-            lacking = model.track_record.lacking(model.featurizer.cleaning.filled(inputs))
-            lacks_bodies = bool(np.all(lacking & 1 << FIELDS.index("body")))
+            fields = model.featurizer.cleaning.filled(inputs)
+            titled = prints.prefixes is not None and np.any(fields & 1 << FIELDS.index("title"))
+            lacking = model.track_record.lacking(fields)
+            lacks_bodies = not titled and bool(np.all(lacking & 1 << FIELDS.index("body")))
     else:
         (inputs, label), columns = file.table_rows(model.scheme, model.preprocessor.columns), {}
         if model.fingerprints is not None:

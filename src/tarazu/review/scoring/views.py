@@ -29,9 +29,9 @@ def score_blocks(scores: Scores, file: str, paths: Sequence[str]) -> Iterator[Bl
     for path, own in models:
         if not own["model"]["knows_its_rows"]:
             yield Note(
-                f"{path} cannot recognise its training rows, since this file has no bodies, the"
-                " model is from an earlier release, or its table's rows mostly repeat. Any in this"
-                " file flatter its figures.",
+                f"{path} cannot recognise its training rows, since this file has no bodies or"
+                " titles, the model is from an earlier release, or its table's rows mostly repeat."
+                " Any in this file flatter its figures.",
                 "bad",
             )
     if not scores["rows"]:
