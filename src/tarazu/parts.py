@@ -47,7 +47,7 @@ CLASSES = {
     "sequence_input": "neural.network_head.SequenceInput",
     "network_head": "neural.network_head.NetworkHead",
     "opening_reader": "neural.openings.OpeningReader",
-    "openings": "neural.openings.Openings",
+    "openings": "neural.openings.TransformerInput",
     "transformer_head": "neural.transformer_head.TransformerHead",
     "pooled_head": "neural.pooling.PooledHead",
     "subwords": "neural.word_vectors.Subwords",

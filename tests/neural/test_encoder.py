@@ -86,6 +86,13 @@ def test_a_folder_works_until_its_files_change(encoder, tmp_path):
     assert first @ second > 0.999
 
 
+def test_missing_files_show_before_any_article_needs_them(make_encoder):
+    encoder = EncoderSettings(str(folder := make_encoder())).build()
+    shutil.rmtree(folder)
+    with pytest.raises(InputError, match="is not a folder"):
+        encoder.read(as_articles([FOOTBALL]))
+
+
 def test_the_default_is_pinned(encoder):
     assert encoder.name.endswith("/paraphrase-multilingual-mpnet-base-v2")
     assert encoder.revision == "4328cf26390c98c5e3c738b4460a05b95f4911f5"

@@ -1,18 +1,16 @@
 """Sentence embeddings of whole articles, from a pretrained sentence-transformers model."""
 
 import functools
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import batched
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Floats, Ints, unit_rows
-from tarazu.installed import require
-from tarazu.neural.encoder_files import Checkpoint, check_naming
+from tarazu.neural.encoder_files import LOADING, Checkpoint, PretrainedSettings
 from tarazu.parallel import progress
 from tarazu.strings import arrow_of, strings_of
 from tarazu.text.clean import plain_text
@@ -22,39 +20,30 @@ from tarazu.validation import check_choice, check_counts
 
 _PASSAGES_PER_COUNT = 1024
 _LETTERS_PER_WORD = 64  # far more than any word has, so this cuts only text without spaces
-_LOADING = threading.Lock()  # shards are predicted on several threads, which share one copy
 
 
 @dataclass(frozen=True)
-class EncoderSettings:
+class EncoderSettings(PretrainedSettings):
     """Which encoder to use, and how much of an article it reads.
 
     Attributes:
-        name: "default", a Hugging Face model, or a folder that holds one.
-        revision: A Hugging Face commit, tag or branch. None is the latest, but "default" is pinned.
-        prompt: Put before each passage. None takes the model's own.
         passage_words: Words per passage. The encoder cuts a passage at its own token limit.
         max_passages: Passages read from the start of an article.
         bfloat16: Multiply in bfloat16 on a processor that has instructions for it.
     """
 
-    extra: ClassVar[str] = "encoder"
-
-    name: str = "default"
-    revision: str | None = None
-    prompt: str | None = None
     passage_words: int = 80
     max_passages: int = 1
     bfloat16: bool = True
 
     def __post_init__(self) -> None:
-        check_naming(self.name, self.revision, self.prompt)
+        super().__post_init__()
         check_choice("bfloat16", self.bfloat16, True, False)
         check_counts(self, "passage_words", "max_passages")
 
     def build(self) -> "SentenceEncoder":
-        """Find or download the encoder, check that it is data, and record its exact version."""
-        found = Checkpoint.find(self.name, self.revision)
+        """The encoder as a model file records it."""
+        found, prompt = self.find()
         return SentenceEncoder(
             name=found.name,
             fingerprint=found.fingerprint,
@@ -62,7 +51,7 @@ class EncoderSettings:
             max_passages=self.max_passages,
             bfloat16=self.bfloat16,
             revision=found.revision,
-            prompt=found.own_prompt() if self.prompt is None else self.prompt,
+            prompt=prompt,
             persian_letters=True,
         )
 
@@ -82,7 +71,7 @@ class SentenceEncoder:
 
     def read(self, articles: pa.Table) -> "Embeddings":
         """The articles' embeddings, none of which is worked out until it is asked for."""
-        require("encoder")
+        self._checkpoint  # noqa: B018 (missing files must not wait for the first unsure article)
         limit = self.passage_words * self.max_passages
         return Embeddings(self, strings_of(first_words(articles, limit, self.persian_letters)))
 
@@ -92,8 +81,8 @@ class SentenceEncoder:
 
     def embed(self, texts: list[str]) -> Floats:
         """(n_texts, n_dimensions) the mean of each text's passages, weighted by their words."""
-        with _LOADING:
-            model = _load(Checkpoint(self.name, self.fingerprint, self.revision))
+        with LOADING:
+            model = _load(self._checkpoint)
         size, place_of, parts = self.passage_words, dict[str, int](), []
         for row, words in enumerate(map(str.split, texts)):
             for passage in batched(words, size):
@@ -104,6 +93,12 @@ class SentenceEncoder:
         for row, n_words, place in parts:
             sums[row] += n_words * vectors[place]
         return unit_rows(sums)
+
+    @functools.cached_property
+    def _checkpoint(self) -> Checkpoint:
+        checkpoint = Checkpoint(self.name, self.fingerprint, self.revision)
+        checkpoint.folder()
+        return checkpoint
 
 
 @dataclass(frozen=True, eq=False)

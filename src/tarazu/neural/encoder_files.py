@@ -9,10 +9,11 @@ import hashlib
 import json
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from safetensors import SafetensorError
 
@@ -21,6 +22,9 @@ from tarazu.installed import require
 
 DEFAULT_NAME = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 DEFAULT_REVISION = "4328cf26390c98c5e3c738b4460a05b95f4911f5"
+
+# Held while a model loads. Shards are predicted on several threads, which share one copy.
+LOADING = threading.Lock()
 
 # The E5 models ask for this before a text that is to be classified, but only in their model cards.
 _E5_PROMPT = "query: "
@@ -70,8 +74,7 @@ class Checkpoint:
     @contextlib.contextmanager
     def loading(self) -> Iterator[Path]:
         """Yield the checked folder, and turn a failure to load from it into an InputError."""
-        require("encoder")
-        check_is_data(self.name, folder := self._folder())
+        check_is_data(self.name, folder := self.folder())
         from transformers.utils.logging import disable_progress_bar
 
         disable_progress_bar()
@@ -82,7 +85,7 @@ class Checkpoint:
 
     def own_prompt(self) -> str:
         """What its makers put before a text that is to be classified. Most have nothing."""
-        file = self._folder() / "config_sentence_transformers.json"
+        file = self.folder() / "config_sentence_transformers.json"
         settings = json.loads(file.read_bytes()) if file.exists() else {}
         prompts = {key.lower(): text for key, text in (settings.get("prompts") or {}).items()}
         keys = ["classification", (settings.get("default_prompt_name") or "").lower()]
@@ -91,8 +94,9 @@ class Checkpoint:
         keys += ["e5", "document", "passage", "query"]
         return next((prompts[key] or "" for key in keys if key in prompts), "")
 
-    def _folder(self) -> Path:
-        """A cached copy that matches needs no network."""
+    def folder(self) -> Path:
+        """Where its files are, or an InputError. A cached copy that matches needs no network."""
+        require("encoder")
         with contextlib.suppress(InputError):
             folder = locate(self.name, self.revision, offline=True)
             if fingerprint(folder) == self.fingerprint:
@@ -105,15 +109,35 @@ class Checkpoint:
         return folder
 
 
-def check_naming(name: object, revision: object, prompt: object) -> None:
-    """Raise InputError, with its name, for one of these three settings that is no such thing."""
-    if not isinstance(name, str) or not name.strip():
-        raise InputError(f"name must be a model's name or folder, not {name!r}.")
-    for key, value in (("revision", revision), ("prompt", prompt)):
-        if not isinstance(value, str | None):
-            raise InputError(f"{key} must be text or null, not {value!r}. Put it in quotes.")
-    if revision and name != "default" and Path(name).is_dir():
-        raise InputError(f"revision must be null, since '{name}' is a folder.")
+@dataclass(frozen=True)
+class PretrainedSettings:
+    """Which pretrained model to use.
+
+    Attributes:
+        name: "default", a Hugging Face model, or a folder that holds one.
+        revision: A Hugging Face commit, tag or branch. None is the latest, but "default" is pinned.
+        prompt: Put before each text. None takes the model's own.
+    """
+
+    extra: ClassVar[str] = "encoder"
+
+    name: str = "default"
+    revision: str | None = None
+    prompt: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise InputError(f"name must be a model's name or folder, not {self.name!r}.")
+        for key, value in (("revision", self.revision), ("prompt", self.prompt)):
+            if not isinstance(value, str | None):
+                raise InputError(f"{key} must be text or null, not {value!r}. Put it in quotes.")
+        if self.revision and self.name != "default" and Path(self.name).is_dir():
+            raise InputError(f"revision must be null, since '{self.name}' is a folder.")
+
+    def find(self) -> tuple[Checkpoint, str]:
+        """Find or download the model, check that it is data, and give its version and prompt."""
+        found = Checkpoint.find(self.name, self.revision)
+        return found, found.own_prompt() if self.prompt is None else self.prompt
 
 
 def locate(name: str, revision: str | None = None, offline: bool = False) -> Path:

@@ -8,39 +8,30 @@ import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.neural.encoder import first_words
-from tarazu.neural.encoder_files import Checkpoint, check_naming
+from tarazu.neural.encoder_files import Checkpoint, PretrainedSettings
 from tarazu.strings import arrow_of, strings_of
 from tarazu.validation import check_counts
 
 
 @dataclass(frozen=True)
-class TransformerSettings:
+class TransformerSettings(PretrainedSettings):
     """Which pretrained model to fine-tune, and how much of an article it reads.
 
     Attributes:
-        name: "default", a Hugging Face model, or a folder that holds one.
-        revision: A Hugging Face commit, tag or branch. None is the latest, but "default" is pinned.
-        prompt: Put before each article. None takes the model's own.
         max_tokens: Of the model's own tokenizer, read from the start of an article.
     """
 
-    extra: ClassVar[str] = "encoder"
     gives: ClassVar[str] = "openings"
 
-    name: str = "default"
-    revision: str | None = None
-    prompt: str | None = None
     max_tokens: int = 128
 
     def __post_init__(self) -> None:
-        check_naming(self.name, self.revision, self.prompt)
+        super().__post_init__()
         check_counts(self, "max_tokens")
 
     def build(self) -> "OpeningReader":
-        """Find or download the model, check that it is data, and record its exact version."""
-        found = Checkpoint.find(self.name, self.revision)
-        prompt = found.own_prompt() if self.prompt is None else self.prompt
-        return OpeningReader(found, prompt, self.max_tokens)
+        """The reader as a model file records it."""
+        return OpeningReader(*self.find(), self.max_tokens)
 
 
 @dataclass(frozen=True)
@@ -51,13 +42,13 @@ class OpeningReader:
     prompt: str
     max_tokens: int
 
-    def read(self, articles: pa.Table) -> "Openings":
+    def read(self, articles: pa.Table) -> "TransformerInput":
         """Enough of each article to fill `max_tokens`."""
-        return Openings(self, strings_of(first_words(articles, self.max_tokens)))
+        return TransformerInput(self, strings_of(first_words(articles, self.max_tokens)))
 
 
 @dataclass(frozen=True, eq=False)
-class Openings:
+class TransformerInput:
     """One text for each article, with the model that is to read them."""
 
     reader: OpeningReader

@@ -44,7 +44,7 @@ class Transformer(BaseEstimator):
         check_seed(self.random_state)
 
     def fit(self, rows: Any, y: Ints) -> Self:
-        """Learn `head_` from Documents that hold `Openings`, and class codes `y` (n,).
+        """Learn `head_` from Documents that hold a `TransformerInput`, and class codes `y` (n,).
 
         `loss_curve_` has each epoch's training loss.
         """

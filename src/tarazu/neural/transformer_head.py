@@ -1,15 +1,13 @@
 """A fine-tuned transformer as plain data: how its weights differ from the pretrained ones."""
 
-import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 from tarazu.arrays import Floats
 from tarazu.installed import require
+from tarazu.neural.encoder_files import LOADING
 from tarazu.neural.openings import OpeningReader
-
-_LOADING = threading.Lock()  # shards are predicted on several threads, which share one copy
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +27,8 @@ class TransformerHead:
     changes: dict[str, Floats]
 
     def scores(self, rows: Any) -> Floats:
-        """Logits (n, K) for Documents that hold `Openings`."""
-        with _LOADING:
+        """Logits (n, K) for Documents that hold a `TransformerInput`."""
+        with LOADING:
             backbone, network = self._loaded
         return network.scores(backbone, backbone.tokens(rows.embeddings.prompted()))
 

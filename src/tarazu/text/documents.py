@@ -25,7 +25,7 @@ class Documents:
         ids: (n_words_in_text,) int32 positions in `words`.
         offsets: (n_articles * n_fields + 1,) int64 bounds of each run in `ids`.
         fields: The members of FIELDS that the articles have, in that order.
-        embeddings: With an encoder, its `Embeddings`, or for a transformer its `Openings`. An index
+        embeddings: With an encoder, its `Embeddings`, or else a `TransformerInput`. An index
             array slices either.
         branches: The same articles as other members of an ensemble read them.
         marks: (n_words_in_text,) uint8. The punctuation that follows each word: 1 plus its
