@@ -73,6 +73,14 @@ def test_a_class_too_small_to_learn_is_not_doubted():
     assert find_wrong_labels(probabilities, y, twice).rows.min() >= 18
 
 
+def test_a_small_class_that_the_model_has_learnt_is_doubted_like_any_other():
+    probabilities, y, _ = noisy(np.full((5, 5), 0.01) + 0.95 * np.eye(5), clarity=4.5)
+    probabilities, y[:7] = np.pad(probabilities, [(0, 0), (0, 1)]), 5
+    probabilities[:7] = 0.01 + 0.94 * np.eye(6)[[5] * 6 + [2]]
+    rows = find_wrong_labels(probabilities, y).rows
+    assert rows[rows < 7].tolist() == [6]
+
+
 def test_flips_are_found_in_isna(corpora):
     with tarfile.open(corpora / "isna.tar.gz") as archive:
         files = {m.name: archive.extractfile(m).read().decode() for m in archive if m.isfile()}

@@ -10,8 +10,9 @@ from scipy.optimize import minimize_scalar
 from tarazu.arrays import Floats, Ints, Mask
 from tarazu.calibration.softmax import softmax
 
-# No model learns a class of fewer distinct rows, so its doubt of their labels means nothing.
-SMALLEST_CLASS = 10
+# A model may not learn a class of fewer distinct rows, and then its doubt of their labels means
+# nothing. It shows that it has by finding most of them, and at least this many.
+SMALLEST_CLASS, _FEWEST_FOUND = 10, 3
 # An anchor's top probability is nearly that of its class's surest tenth, and never a low one.
 _SUREST, _NEARLY, _LEAST_SURE = 0.9, 0.95, 2 / 3
 _FEWEST_ANCHORS = 20
@@ -30,7 +31,9 @@ def noise_posterior(probabilities: Floats, y: Ints, groups: Ints) -> Floats | No
     n_classes = probabilities.shape[1]
     distinct = np.unique(groups * n_classes + y, return_index=True)[1]
     sizes = np.bincount(y[distinct], minlength=n_classes)
-    judged = sizes[y] >= SMALLEST_CLASS
+    is_found = probabilities[distinct].argmax(axis=1) == y[distinct]
+    found = np.bincount(y[distinct], is_found, n_classes)
+    judged = ((sizes >= SMALLEST_CLASS) | (found >= np.maximum(_FEWEST_FOUND, sizes // 2 + 1)))[y]
     anchors = distinct[(_are_anchors(probabilities) & judged)[distinct]]
     if len(anchors) < _FEWEST_ANCHORS:
         return None
