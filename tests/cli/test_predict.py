@@ -43,6 +43,7 @@ def test_standard_input_with_top_classes_and_words(reproduced):
     assert len(football["top"]) == 2
     assert football["words"][0]["word"] in ("سرمربی", "تیم", "فوتبال", "بازیکنان", "لیگ")
     assert (empty["warning"], empty["words"]) == ("no text", [])
+    assert (empty["label"], empty["probability"], empty["top"]) == (None, None, [])
     assert "sample.jsonl" in done.stderr
 
 

@@ -179,6 +179,7 @@ def test_a_bad_request_is_refused_clearly_and_not_quoted(server, name):
         found, answer = server.ask(body, connection=connection)
         assert (found, list(answer)) == (status, ["detail"])
         assert cause in answer["detail"]
+        assert "--" not in answer["detail"].replace("--max-megabytes", "")  # a client has no flags
         assert SECRET not in answer["detail"] + server.log.read_text()
         assert server.ask({"articles": ["خبر"]}, connection=connection)[0] == 200
 

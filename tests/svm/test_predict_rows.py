@@ -55,6 +55,7 @@ def test_an_accuracy_is_not_promised_for_rows_that_lack_what_it_rests_on(predict
     results = list(map(json.loads, predict(rows, "--accuracy", "0.7").stdout.splitlines()))
     assert [result["label"] for result in results] == ["mild", None, None]
     assert (results[1]["suggested"], results[2]["warning"]) == ("mild", "no values")
+    assert (results[2]["suggested"], results[2]["probability"]) == (None, None)
     assert 'no value for "dose"' in predict(patients.assign(dose=None), "--accuracy", "0.7").stderr
 
 

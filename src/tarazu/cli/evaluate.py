@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tarazu.cli.models import TextOption, open_model, winner
+from tarazu.cli.models import TextOption, flag, open_model, winner
 from tarazu.errors import InputError
 
 
@@ -44,7 +44,7 @@ def evaluate(
     models = list(map(open_model, paths))
     usual: list[str] = []
     for trained in models:
-        labeller_of(trained, text=text)  # refuses --text for a table
+        labeller_of(trained, text=text, option=flag)  # refuses --text for a table
         usual += trained.usual_columns if isinstance(trained, Model) else trained.column_names
         usual += filter(None, [trained.scheme.column])
     dates = False if date and date.lower() == "false" else date

@@ -47,6 +47,11 @@ def open_model(path: Path) -> "Model | TableModel":
     return model
 
 
+def flag(name: str) -> str:
+    """An option as the command line spells it."""
+    return f"--{name}"
+
+
 def tell(message: str) -> None:
     """Print to standard error."""
     print(message, file=sys.stderr)

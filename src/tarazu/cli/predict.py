@@ -17,6 +17,7 @@ from tarazu.cli.models import (
     ModelOption,
     TextOption,
     TopOption,
+    flag,
     open_model,
     tell,
     winner,
@@ -65,7 +66,7 @@ def predict(
     if from_stdin and output and _is_piped_in(output):
         raise InputError(f"{output}: it holds what is being piped in. Choose another name.")
     trained = open_model(model)
-    labeller = labeller_of(trained, top, explain, accuracy, text)
+    labeller = labeller_of(trained, top, explain, accuracy, text, flag)
     batches = labeller.read(sys.stdin.buffer if from_stdin else file, tell)
     tell(f"Labelling with {trained.name}, trained on {trained.trained_on}.")
 

@@ -10,6 +10,7 @@ from tarazu.cli.models import (
     ModelOption,
     TextOption,
     TopOption,
+    flag,
     open_model,
     tell,
     winner,
@@ -37,9 +38,9 @@ def serve(
 
     trained = open_model(model or winner())
     options: dict[str, Any] = {"top": top, "explain": explain, "accuracy": accuracy, "text": text}
-    labeller_of(trained, **options)  # refuses what the model cannot meet
+    labeller_of(trained, **options, option=flag)  # refuses what the model cannot meet
     if isinstance(trained, Model):
-        trained.predict([""])  # a missing encoder fails now, and no request waits for imports
+        trained.predict([""])  # so that no request waits for imports, or for an encoder
         if trained.familiarity is None:
             tell(CANNOT_TELL)
     with listen(host, port) as listener:

@@ -24,7 +24,6 @@ from tarazu.text.documents import FIELDS
 
 DECIMALS = 6
 WORDS_EXPLAINED = 8
-NO_TEXT = "no text"
 _ROWS_TO_SHOW_AN_EMPTY_COLUMN = 20
 
 type Result = dict[str, Any]
@@ -80,13 +79,14 @@ class Assessment:
 
 @dataclass(frozen=True)
 class Labeller[M: (Model, TableModel), Batch](ABC):
-    """`top` classes and `words` words are listed, and rows too unsure for `accuracy` are marked."""
+    """A model with `tarazu predict`'s options. `labeller_of` makes one, and explains them."""
 
     model: M
-    top: int = 0
-    words: int = 0
-    accuracy: float | None = None
-    text: Sequence[str] | None = None  # the only columns to read
+    top: int
+    explain: bool
+    accuracy: float | None
+    text: Sequence[str] | None
+    option: Callable[[str], str]
 
     def stream(
         self, batches: Iterable[Batch], at_once: int, tell: Tell = lambda _: None
@@ -110,7 +110,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
             *("id", "label", "probability"),
             *(("review", "suggested") if self.accuracy is not None else ()),
             *(f"{key}_{place}" for place in places for key in ("label", "probability")),
-            *(("words",) if self.words else ()),
+            *(("words",) if self.explain else ()),
             *("warning", "unfamiliar"),
         ]
 
@@ -133,30 +133,32 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
         ranked = np.take_along_axis(rows.probabilities, ranks, axis=1)
         flags = [None] * len(ranks) if rows.unfamiliar is None else rows.unfamiliar.tolist()
         review = None if self.accuracy is None else rows.for_review(self.accuracy).tolist()
-        columns = rows.ids, ranks.tolist(), ranked.tolist(), flags, rows.warnings.tolist()
+        empty, warnings = rows.empty.tolist(), rows.warnings.tolist()
         results = []
-        for at, (row_id, codes, values, flag, warning) in enumerate(zip(*columns, strict=True)):
-            label = classes[codes[0]]
+        for at, (codes, values) in enumerate(zip(ranks.tolist(), ranked.tolist(), strict=True)):
+            # A row with nothing to go by gets no guess, which could pass for a label.
+            label = None if empty[at] else classes[codes[0]]
             result = {
-                "id": row_id,
+                "id": rows.ids[at],
                 "label": label,
-                "probability": round(values[0], DECIMALS),
-                "unfamiliar": flag,
+                "probability": None if empty[at] else round(values[0], DECIMALS),
+                "unfamiliar": flags[at],
             }
             if review:
                 result["review"] = review[at]
-                if result["review"]:
+                if review[at]:
                     result |= {"label": None, "suggested": label}
             if self.top:
                 result["top"] = [
                     {"label": classes[code], "probability": round(value, DECIMALS)}
                     for code, value in zip(codes, values, strict=True)
+                    if not empty[at]
                 ]
-            if self.words:
+            if self.explain:
                 found = rows.words(at)
                 result["words"] = [{"word": w, "weight": float(f"{x:.3g}")} for w, x in found]
-            if warning:
-                result["warning"] = warning
+            if warnings[at]:
+                result["warning"] = warnings[at]
             results.append(result)
         return results, rows.evidence
 
@@ -167,7 +169,9 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
     def read(self, source: Source, tell: Tell) -> Iterator[pa.Table]:
         if self.model.familiarity is None:
             tell(CANNOT_TELL)
-        return stream_articles(source, self.text, self.model.usual_columns, tell)
+        return stream_articles(
+            source, self.text, self.model.usual_columns, tell, self.option("text")
+        )
 
     def check_promise(self, articles: pa.Table) -> None:
         if self.accuracy is None:
@@ -179,7 +183,8 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
             raise InputError(
                 f"These articles have no {' and no '.join(absent)}, and too few of the model's"
                 f" held-out articles were like that to promise an accuracy of {self.accuracy:g}."
-                " Name the column with --text, train without it, or leave out --accuracy."
+                f" Name the column with {self.option('text')}, train without it, or leave out"
+                f" {self.option('accuracy')}."
             )
 
     def assess(self, articles: pa.Table) -> Assessment:
@@ -195,9 +200,9 @@ class ArticleLabeller(Labeller[Model, pa.Table]):
 
         def words(row: int) -> list[tuple[str, float]]:
             code = int(probabilities[row].argmax())
-            return driving_words(self.model, documents[np.array([row])], code, self.words)
+            return driving_words(self.model, documents[np.array([row])], code, WORDS_EXPLAINED)
 
-        ids, warnings = articles["id"].to_pylist(), np.where(wordless, NO_TEXT, foreign)
+        ids, warnings = articles["id"].to_pylist(), np.where(wordless, "no text", foreign)
         telltale = self.model.familiarity.telltale(documents) if self.model.familiarity else ""
         return Assessment(
             ids, probabilities, unfamiliar, warnings, wordless, thresholds, words, telltale
@@ -215,7 +220,8 @@ class RowLabeller(Labeller[TableModel, NewRows]):
         if self.accuracy is not None and empty and len(rows.ids) >= _ROWS_TO_SHOW_AN_EMPTY_COLUMN:
             raise InputError(
                 f"These rows have no value for {listing(empty)}, on which an accuracy of"
-                f" {self.accuracy:g} rests. Fill it in, train without it, or leave out --accuracy."
+                f" {self.accuracy:g} rests. Fill it in, train without it, or leave out"
+                f" {self.option('accuracy')}."
             )
 
     def assess(self, rows: NewRows) -> Assessment:
@@ -237,15 +243,26 @@ def labeller_of(
     explain: bool = False,
     accuracy: float | None = None,
     text: Sequence[str] | None = None,
+    option: Callable[[str], str] = "{}=".format,
 ) -> Labeller[Any, Any]:
-    """The labeller for either kind of model. Options that the model cannot meet are refused."""
+    """The labeller for either kind of model. Options that the model cannot meet are refused.
+
+    Args:
+        top: How many of the likeliest classes to list.
+        explain: Whether to list the words that decided.
+        accuracy: Rows that are too unsure for it are marked for review.
+        text: The only columns to read.
+        option: From the name of one of these to how the user writes it, for messages.
+    """
     if accuracy is not None:
         model.track_record.threshold(accuracy)
     if isinstance(model, Model):
-        return ArticleLabeller(model, top, WORDS_EXPLAINED * explain, accuracy, text)
+        return ArticleLabeller(model, top, explain, accuracy, text, option)
     if text or explain:
-        raise InputError("This model reads a table, so leave out --text and --explain.")
-    return RowLabeller(model, top, accuracy=accuracy)
+        raise InputError(
+            f"This model reads a table, so leave out {option('text')} and {option('explain')}."
+        )
+    return RowLabeller(model, top, explain, accuracy, text, option)
 
 
 def flatten(result: Result) -> Result:

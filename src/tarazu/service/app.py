@@ -20,7 +20,7 @@ from starlette.requests import ClientDisconnect
 from tarazu.corpus.columns import as_list
 from tarazu.errors import InputError
 from tarazu.model.familiarity import batch_notice
-from tarazu.model.labelling import NO_TEXT, labeller_of
+from tarazu.model.labelling import labeller_of
 from tarazu.model.model import Model
 from tarazu.service.schemas import MAX_ARTICLES, Health, PredictRequest, PredictResponse, Refusal
 from tarazu.svm.model import TableModel
@@ -135,7 +135,7 @@ def _answer(
     options = {**defaults, **request.model_dump(exclude={"articles"}, exclude_unset=True)}
     options["text"] = as_list(options.get("text"))
     try:
-        labeller = labeller_of(model, **options)
+        labeller = labeller_of(model, **options, option='"{}"'.format)
         batches = list(labeller.read(request.articles, lambda _: None))
         if batches:
             labeller.check_promise(batches[0])
@@ -143,7 +143,7 @@ def _answer(
         answer["results"] += labeller.stream(batches, 1, lambda text: answer.update(notice=text))
     except InputError as error:
         raise HTTPException(422, str(error)) from None
-    flags = (r["unfamiliar"] for r in answer["results"] if r.get("warning") != NO_TEXT)
+    flags = (r["unfamiliar"] for r in answer["results"] if r["probability"] is not None)
     return _encoded(answer), [flag for flag in flags if flag is not None]
 
 

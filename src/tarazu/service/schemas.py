@@ -46,15 +46,16 @@ class Result(TypedDict):
 
     `id` is the article's own, or else its place, counted from 1. `unfamiliar` is null where the
     model cannot tell. `accuracy` adds `review`: where that is true, `label` is null and `suggested`
-    holds the guess. `top` adds `top`, and `explain` adds `words`.
+    holds the guess. `top` adds `top`, and `explain` adds `words`. An article with no word, or a row
+    with no value, gets no guess: its `label`, `probability` and `suggested` are null.
     """
 
     id: str
     label: Label | None
-    probability: float
+    probability: float | None
     unfamiliar: bool | None
     review: NotRequired[bool]
-    suggested: NotRequired[Label]
+    suggested: NotRequired[Label | None]
     top: NotRequired[list[Ranked]]
     words: NotRequired[list[Word]]
     warning: NotRequired[str]
