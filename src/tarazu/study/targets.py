@@ -15,9 +15,11 @@ BUILT_IN_INPUTS = {
     "plain_words": "counts",
     "tokens": "documents",
 }
-# These say how the pipeline runs a classifier. The target never sees them.
-PIPELINE_KEYS = ("_input_", "_tfidf_", "_max_rows_")
-RESERVED_KEYS = ("_target_", "_args_", "_partial_", "_convert_", "_recursive_", *PIPELINE_KEYS)
+# The target never sees these: Hydra's keys, and those that say how the pipeline runs a classifier.
+RESERVED_KEYS = (
+    *("_target_", "_args_", "_partial_", "_convert_", "_recursive_"),
+    *("_input_", "_tfidf_", "_max_rows_"),
+)
 
 
 def find_target(key: str, entry: Params) -> Any:
@@ -34,22 +36,30 @@ def find_target(key: str, entry: Params) -> Any:
 
 
 def build(key: str, entry: Params) -> Any:
-    """`entry` called as Hydra's `instantiate` calls it.
+    """`entry` called as Hydra's `instantiate` calls it, with plain dicts and lists as arguments.
 
-    Importing Hydra adds a tenth to a classifier's stage, so plain arguments are passed directly.
+    Importing Hydra for this would add a tenth to every classifier's stage.
     """
-    arguments = {name: value for name, value in entry.items() if name not in PIPELINE_KEYS}
-    named = {name: value for name, value in arguments.items() if name not in RESERVED_KEYS}
-    if len(named) + 1 == len(arguments) and "_target_" not in repr(named):
-        call = partial(find_target(key, entry), **named)
-    else:
-        from hydra.utils import instantiate
 
-        call = partial(instantiate, {"_convert_": "all"} | arguments)
+    def built(value: Any, at: str) -> Any:
+        if not entry.get("_recursive_", True):
+            return value
+        if isinstance(value, list):
+            return [built(item, f"{at}.{place}") for place, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        if "_target_" in value:
+            return build(at, value)
+        return {name: built(inner, f"{at}.{name}") for name, inner in value.items()}
+
+    target = find_target(key, entry)
+    positional = built(entry.get("_args_", []), f"{key}._args_")
+    named = {n: built(value, f"{key}.{n}") for n, value in entry.items() if n not in RESERVED_KEYS}
     try:
-        return call()
+        call = partial(target, *positional, **named)
+        return call if entry.get("_partial_") else call()
     except Exception as error:  # a user's constructor may raise anything
-        raise InputError(f"{key}: {error.__cause__ or error}") from error
+        raise InputError(f"{key}: {error}") from error
 
 
 def parts_of(estimator: Any) -> list[Any]:
