@@ -1,12 +1,13 @@
 # docs/pipeline.md describes each stage. `config` writes data/interim/code/STAGE, a hash of the code
-# that the stage imports, so a stage reruns when that code changes and for no other.
+# and the libraries that the stage imports, so a stage reruns when those change and for no others.
 stages:
   config:
     cmd: python src/run.py config
-    deps: [conf, params.yaml, src]
+    deps: [conf, params.yaml, src, requirements.lock, requirements-extras.lock]
     outs:
       - data/interim/conf.sha256
       - data/interim/code: {persist: true} # which also keeps the run cache from skipping this stage
+      - reports/libraries.json: {cache: false, persist: true}
 
   # The svm study
   table:

@@ -1,14 +1,19 @@
 """A stage's fingerprint follows the code that it imports, and nothing else."""
 
 import json
+import os
+import re
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 from tarazu.parts import CLASSES
-from tarazu.study.code import Code, fingerprints, targets_in
+from tarazu.study import paths
+from tarazu.study.code import Code, fingerprints, stage_sources
 from tarazu.study.launch import module_of
+from tarazu.study.libraries import installed_versions
 from tarazu.study.params import parse_yaml, read_params
 
 OWN = {
@@ -20,7 +25,7 @@ OWN = {
     "mine/notebook.py": "import tarazu\ndef run(params): ...\n",
     "mine/named.txt": "",
     "mine/unused.py": "X = 1\n",
-    "helper.py": "X = 1\n",
+    "helper.py": "import yaml\n",
 }
 
 
@@ -42,10 +47,10 @@ def stale_after(folder, monkeypatch):
     params["classifiers"]["mine"] = {"_target_": "mine.model.make", "file": "src/mine/named.txt"}
 
     def edit(name, change):
-        file, before = Path("src", name), fingerprints(params)
+        file, before = Path("src", name), fingerprints(stage_sources(params), {})
         source = file.read_bytes()
         file.write_bytes(change(source))
-        after = fingerprints(params)
+        after = fingerprints(stage_sources(params), {})
         file.write_bytes(source)
         return {stage for stage in before if before[stage] != after[stage]}
 
@@ -89,6 +94,61 @@ def test_comments_docstrings_and_line_ends_reach_nothing(stale_after):
     assert stale_after("tarazu/errors.py", reword) == set()
 
 
+def test_a_librarys_version_reaches_the_stages_that_import_it(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    params = read_params()
+    params["classifiers"]["net"] = {"_target_": "tarazu.neural.networks.Anything"}
+    stages = stage_sources(params)
+
+    def stale_with(library):
+        before, after = (fingerprints(stages, {library: number}) for number in "12")
+        return {stage for stage in stages if before[stage] != after[stage]}
+
+    assert {"train_svc", "classify@complement_nb"} < stale_with("sklearn")
+    assert "preprocess" in stale_with("hazm")
+    assert "train_svc" not in stale_with("hazm") | stale_with("matplotlib")
+    assert stale_with("torch") == {"classify@net"}
+    assert stale_with("yaml") == {"mine.stage"}
+    assert stale_with("dvc") == stale_with("tqdm") == set()
+    assert installed_versions({"yaml", "sklearn", "absent"}) == {
+        "sklearn": version("scikit-learn"),
+        "yaml": version("pyyaml"),
+    }
+
+
+@pytest.mark.pipeline
+def test_a_new_library_is_noticed_and_reruns_its_stages(study, tmp_path):
+    record = tmp_path / "site/jinja2-99.0.dist-info/METADATA"
+    record.parent.mkdir(parents=True)
+    record.write_text("Name: jinja2\nVersion: 99.0\n")
+    newer = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), str(study.path / "src")])}
+    change = f"jinja2 {version('jinja2')} → 99.0"
+    assert change in study.run("tarazu", "check", env=newer).stdout
+
+    study.edit("requirements.lock", f"jinja2=={version('jinja2')}", "jinja2==99.0")
+    ran = study.run("dvc", "repro", env=newer).stdout
+    assert re.findall("Running stage '(.*)'", ran) == ["config", "report_page"]
+    assert json.loads(study.run("tarazu", "review", "--json").stdout)["code"] == [change]
+
+    study.run("python", "src/run.py", "version", env=newer)
+    assert (study.path / paths.COMPOSED).exists()
+    study.run("python", "src/run.py", "version")
+    assert study.repro("config") == ["config"]
+    assert study.json(paths.LIBRARIES)["jinja2"] == version("jinja2")
+
+
+@pytest.mark.pipeline
+def test_own_code_that_dvc_does_not_watch_is_refused(study):
+    (study.path / "lib").mkdir()
+    (study.path / "lib/outside.py").write_text("def zero(y, probabilities):\n    return 0\n")
+    metric = "metrics: {zero: {_target_: outside.zero, higher_is_better: true}}"
+    study.edit("conf/config.yaml", "metrics: {}", metric)
+    command, found = ("python", "src/run.py", "config"), {"PYTHONPATH": "lib"}
+    assert "imports lib/outside.py" in study.run(*command, env=found, check=False).stderr
+    study.edit("dvc.yaml", "params.yaml, src,", "params.yaml, src, lib,")
+    study.run(*command, env=found)
+
+
 TRACE = """
 import runpy, sys
 sys.path.insert(0, "src")
@@ -109,11 +169,11 @@ def test_each_stage_runs_on_its_listed_params_and_imports_what_is_hashed(study, 
         for key, value in lock[stage].get("params", {}).get("params.yaml", {}).items():
             group, _, inner = key.partition(".")
             visible[group] = visible.get(group, {}) | {inner: value} if inner else value
-        targets = targets_in(visible) if "@" in stage else []
+        settings = visible if "@" in stage else None
         if stage == "select":  # the winner's settings and code reach it in data/interim/winner
-            visible["classifiers"], targets = params["classifiers"], targets_in(params)
+            visible["classifiers"], settings = params["classifiers"], params
         Path("params.yaml").write_text(json.dumps(visible))
         imported = study.run("python", "-c", TRACE, *stage.split("@")).stdout.split()
-        hashed = Code().digests([module_of(stage.partition("@")[0])], targets)
+        hashed = Code().sources([module_of(stage.partition("@")[0])], settings).digests
         assert set(imported) - hashed.keys() <= LAUNCHER | LOADED, stage
     assert study.git("diff", "--name-only") == "params.yaml"

@@ -20,6 +20,7 @@ def check(
     """Exit with status 1 if dvc.lock and the reports are stale. It changes no file."""
     from tarazu.review.rerun import rerun_pipeline
     from tarazu.review.status import conf_behind_params, open_pipeline
+    from tarazu.study.libraries import changes_since_run
 
     with chdir(study_root()):
         behind = conf_behind_params()
@@ -41,6 +42,12 @@ def check(
                 raise typer.Exit(1)
             if outdated := pipeline.outdated_outputs():
                 print(f"Warning: {some_of(outdated)} differ from dvc.lock. Run `dvc checkout`.")
+            if libraries := changes_since_run():
+                print(
+                    f"Warning: libraries have changed since the reports were made:"
+                    f" {some_of(libraries, 6)}. To renew them with these, run"
+                    " `dvc repro --force config`, then `dvc repro`."
+                )
             print("dvc.lock and the reports are up to date.", flush=True)
             if not rerun:
                 return

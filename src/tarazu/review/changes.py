@@ -6,12 +6,14 @@ from typing import Any
 
 from tarazu.review.revisions import Revision
 from tarazu.study import paths
+from tarazu.study.libraries import version_changes
 
 _CODE = paths.CODE.as_posix()
 # Inputs that follow from the others, or that the settings already describe.
 _DERIVED = (
     paths.CONF,
     paths.PARAMS,
+    *paths.REQUIREMENTS,
     paths.NO_FILE,
     Path("data/config.checked"),  # in a study of version 1
     paths.INTERIM,
@@ -46,7 +48,7 @@ def contains(folder: str, path: str) -> bool:
 
 
 def changed_inputs(base: Revision, head: Revision) -> tuple[list[str], list[str]]:
-    """The raw data, then the code, that differ between the runs in the two dvc.lock files.
+    """The raw data, then the code and libraries, that differ between two runs, by dvc.lock.
 
     No code is listed where no stage's code changed, as after an edit to a comment.
     """
@@ -63,6 +65,7 @@ def changed_inputs(base: Revision, head: Revision) -> tuple[list[str], list[str]
         code = sorted({*code, *(path for path in old | new if old.get(path) != new.get(path))})
         if paths.INSTALLED_VERSION.as_posix() in changed:
             code.append("the installed tarazu")
+        code += version_changes(base.yaml(paths.LIBRARIES), head.yaml(paths.LIBRARIES))
     return data, code
 
 

@@ -25,6 +25,7 @@ from tarazu.errors import InputError, some_of
 from tarazu.installed import installed_version
 from tarazu.review.git import clones_ignore, ignored_files, rewritten_files
 from tarazu.study import paths
+from tarazu.study.libraries import recorded_versions
 from tarazu.study.params import read_params
 
 _MISSING, _EDITED = "missing", "edited"  # in place of a hash
@@ -174,9 +175,10 @@ class Pipeline:
 
     @cached_property
     def _fingerprints(self) -> dict[str, str]:
-        from tarazu.study.code import fingerprints
+        """With the libraries of the last run, so that any environment gives the same answer."""
+        from tarazu.study.code import fingerprints, stage_sources
 
-        return fingerprints(read_params())
+        return fingerprints(stage_sources(read_params()), recorded_versions())
 
 
 def local_files(items: list[Any]) -> list[Any]:

@@ -34,7 +34,7 @@ def steps_of(params: Params) -> list[Replace | OwnStep]:
         if not isinstance(step, Replace):
             if not callable(step):
                 raise InputError(f"{key}: {entry['_target_']} is not a function of a text.")
-            code = Code().fingerprint([], entry)
+            code = Code().sources([], entry).fingerprint()
             fingerprint = sha256(ascii((code, entry)).encode()).hexdigest()
             step = OwnStep(entry["_target_"], fingerprint, step)
         steps.append(step)

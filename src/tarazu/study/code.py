@@ -1,8 +1,8 @@
 """A fingerprint of the code that each stage runs, which is what makes the stage stale.
 
 Imports are followed in the source, from the stage's module and from each `_target_` in its params.
-Syntax trees are hashed, so comments, docstrings, layout and line ends count for nothing. Libraries
-are left to requirements.lock.
+Syntax trees are hashed, so comments, docstrings, layout and line ends count for nothing. An
+installed library counts by its version.
 """
 
 import ast
@@ -11,7 +11,8 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
@@ -22,6 +23,7 @@ import tarazu
 from tarazu import parts
 from tarazu.study import paths, stages
 from tarazu.study.launch import module_of
+from tarazu.study.libraries import CORE, NEURAL, Versions
 from tarazu.study.params import Params, is_ensemble, section
 
 _DEFINES_RUN = re.compile(rb"(?m)^def run\(")
@@ -29,9 +31,11 @@ _DEFINES_RUN = re.compile(rb"(?m)^def run\(")
 _GROUP_OF_TARGETS = {"preprocess": "preprocess"} | dict.fromkeys(
     ("leaderboard", "select", "report_news", "report_svm"), "metrics"
 )
-_LIBRARY_FOLDERS = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
-_TELLING = {ast.Import, ast.ImportFrom, ast.Call, ast.Constant}
-_PINNED_TARGETS = ("sklearn",)
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_IMPORTING_CALLS = ("import_module", "find_spec")
+# The syntax that can name another module or a data file.
+_NAMING_NODES = {ast.Import, ast.ImportFrom, ast.Call, ast.Constant}
 # Our own decision function scores these.
 _SCORED_BY = dict.fromkeys(("sklearn.svm.SVC", "sklearn.svm.NuSVC"), "tarazu.svm.decision")
 # What `import tarazu` can reach by name: its lazy attributes, and whatever a model file holds.
@@ -40,11 +44,36 @@ _REACHED_BY_NAME = [
 ]
 
 
-def fingerprints(params: Params) -> dict[str, str]:
-    """The name and content of each file in paths.CODE, for the study in the current folder.
+@dataclass
+class Sources:
+    """What some modules import, directly or not.
 
-    The name is what follows `src/run.py`, with `@KEY` for a member of a `foreach`. Any module under
-    src/ that defines `run` counts as a stage, which may read any of the study's own groups.
+    Attributes:
+        digests: The hash of each module, and of each data file that settings name.
+        libraries: The import names of the installed libraries whose versions count.
+        own_files: The modules that are neither tarazu's nor a library's.
+    """
+
+    digests: dict[str, str] = field(default_factory=dict)
+    libraries: set[str] = field(default_factory=set)
+    own_files: set[Path] = field(default_factory=set)
+
+    def fingerprint(self, versions: Versions | None = None) -> str:
+        """A hash of the code, and of the `versions` of its libraries where those are given."""
+        used = {f"{name}==": v for name, v in (versions or {}).items() if name in self.libraries}
+        return _sha256(repr(sorted((self.digests | used).items())).encode())
+
+
+def fingerprints(stages: dict[str, Sources], versions: Versions) -> dict[str, str]:
+    """The name and content of each file in paths.CODE."""
+    return {name: sources.fingerprint(versions) + "\n" for name, sources in stages.items()}
+
+
+def stage_sources(params: Params) -> dict[str, Sources]:
+    """Each stage's code, for the study in the current folder.
+
+    A stage's name is what follows `src/run.py`, with `@KEY` for a member of a `foreach`. Any module
+    under src/ that defines `run` counts as a stage, which may read any of the study's own groups.
     """
     ours = {"classifiers", "features", *_GROUP_OF_TARGETS.values()}
     own_groups = [value for key, value in params.items() if key not in ours]
@@ -62,7 +91,7 @@ def fingerprints(params: Params) -> dict[str, str]:
         read[f"embed@{name}"] = [entry, params["preprocess"]]
     code = Code()
     return {
-        name: code.fingerprint([module_of(name.partition("@")[0])], settings) + "\n"
+        name: code.sources([module_of(name.partition("@")[0])], settings)
         for name, settings in read.items()
     }
 
@@ -74,86 +103,96 @@ def targets_in(value: Any) -> list[str]:
 
 @dataclass(frozen=True)
 class _Module:
+    file: Path
     digest: str
     imports: list[str]
+
+    @cached_property
+    def packages(self) -> set[str]:
+        return set(map(_package_of, self.imports))
 
 
 class Code:
     """Source files as a stage would find them: in the study's src/, then in the environment."""
 
     def __init__(self) -> None:
-        self._modules: dict[str, _Module | None] = {}
-        self._roots: dict[str, list[Path]] = {}
+        # The stages share most of their modules. A new `Code` reads the files afresh.
+        self._roots = cache(_roots_of)
+        self._is_own = cache(lambda package: _is_editable(self._roots(package)))
+        self._module = cache(lambda name: _find_module(name, self._roots(_package_of(name))))
 
-    def fingerprint(self, modules: Iterable[str], settings: Any = None) -> str:
-        """A hash of `modules`, of the `_target_`s in `settings`, and of all that those import.
+    def sources(self, modules: Iterable[str], settings: Any = None) -> Sources:
+        """`modules`, the `_target_`s in `settings`, and all that those import.
 
         It also covers the files in conf/ and src/ that `settings` name.
         """
-        digests = self.digests(modules, targets_in(settings))
-        for _, name in _strings_in(settings):
-            if name.startswith(("conf/", "src/")) and Path(name).is_file():
-                digests[name] = _file_digest(Path(name))
-        return _sha256(repr(sorted(digests.items())).encode())
-
-    def digests(self, modules: Iterable[str], targets: Iterable[str] = ()) -> dict[str, str]:
-        """The hash of each module that `fingerprint` covers."""
-        targets = list(targets)
-        packages = {name.partition(".")[0] for name in targets}.difference(_PINNED_TARGETS)
-        packages.add("tarazu")
-        waiting = [*modules, *targets, *filter(None, map(_SCORED_BY.get, targets))]
-        seen, digests = set(), {}
+        found, targets = Sources(), targets_in(settings)
+        # A target's package may be the user's own, installed again under the same version.
+        followed = {"tarazu", *map(_package_of, targets)} - CORE
+        counted = CORE | NEURAL if any(t.startswith("tarazu.neural.") for t in targets) else CORE
+        found.libraries = set(map(_package_of, targets))
+        waiting, seen = [*modules, *targets, *filter(None, map(_SCORED_BY.get, targets))], {""}
         while waiting:
-            name = waiting.pop().replace(":", ".")
-            if not name or name in seen:
+            if (name := waiting.pop().replace(":", ".")) in seen:
                 continue
             seen.add(name)
-            package = name.partition(".")[0]
-            if package in packages or self._is_own(package):
-                waiting.append(name.rpartition(".")[0])  # its package's __init__.py runs first
-                if module := self._module(name):
-                    digests[name] = module.digest
-                    waiting += module.imports
-        return digests
+            package = _package_of(name)
+            is_own = package != "tarazu" and self._is_own(package)
+            if not (is_own or package in followed):
+                continue
+            waiting.append(name.rpartition(".")[0])  # its package's __init__.py runs first
+            if module := self._module(name):
+                found.digests[name] = module.digest
+                waiting += module.imports
+                found.libraries |= module.packages if is_own else module.packages & counted
+                found.own_files |= {module.file} if is_own else set()
+        ours = {"tarazu", *sys.stdlib_module_names}
+        found.libraries = {name for name in found.libraries - ours if not self._is_own(name)}
+        for _, name in _strings_in(settings):
+            if name.startswith(("conf/", "src/")) and Path(name).is_file():
+                found.digests[name] = _file_digest(Path(name))
+        return found
 
-    def _is_own(self, package: str) -> bool:
-        """Whether it is code that its user edits, and not an installed library."""
-        roots = self._find(package)
-        return bool(roots) and _LIBRARY_FOLDERS.isdisjoint(roots[0].parents)
 
-    def _find(self, package: str) -> list[Path]:
-        """A top-level module's file less its suffix, or a package's folders."""
-        if package not in self._roots:
-            spec = None
-            if package.isidentifier():
-                spec = PathFinder.find_spec(package, [str(paths.SOURCE.resolve())])
-                if not (spec and spec.origin) and package not in sys.stdlib_module_names:
-                    spec = find_spec(package) or spec
-            files = [Path(spec.origin).with_suffix("")] if spec and spec.origin else []
-            folders = map(Path, (spec and spec.submodule_search_locations) or ())
-            self._roots[package] = list(folders) or files
-        return self._roots[package]
+def _roots_of(package: str) -> list[Path]:
+    """A top-level module's file less its suffix, or a package's folders."""
+    if not package.isidentifier():
+        return []
+    spec = PathFinder.find_spec(package, [str(paths.SOURCE.resolve())])
+    if not (spec and spec.origin) and package not in sys.stdlib_module_names:
+        spec = find_spec(package) or spec
+    files = [Path(spec.origin).with_suffix("")] if spec and spec.origin else []
+    return [*map(Path, (spec and spec.submodule_search_locations) or ())] or files
 
-    def _module(self, name: str) -> _Module | None:
-        if name not in self._modules:
-            package, *inner = name.split(".")
-            places = [root.joinpath(*inner) for root in self._find(package)]
-            files = (f for place in places for f in (place / "__init__.py", Path(f"{place}.py")))
-            file = next(filter(Path.is_file, files), None)
-            self._modules[name] = _read_module(name, file) if file else None
-        return self._modules[name]
+
+def _is_editable(roots: list[Path]) -> bool:
+    """Whether a package is code that its user edits, and not an installed library."""
+    return any(
+        _LIBRARY_FOLDERS.isdisjoint(root.parts) and not root.is_relative_to(_STANDARD_LIBRARY)
+        for root in roots[:1]
+    )
+
+
+def _find_module(name: str, roots: list[Path]) -> _Module | None:
+    places = [root.joinpath(*name.split(".")[1:]) for root in roots]
+    files = (file for place in places for file in (place / "__init__.py", Path(f"{place}.py")))
+    return next((_read_module(name, file) for file in files if file.is_file()), None)
+
+
+def _package_of(name: str) -> str:
+    return name.partition(".")[0].partition(":")[0]
 
 
 def _read_module(name: str, file: Path) -> _Module:
     try:
         tree = ast.parse(source := file.read_bytes())
     except (SyntaxError, ValueError):  # the stage that imports it will say where
-        return _Module(_sha256(source), [])
+        return _Module(file, _sha256(source), [])
     package = name if file.stem == "__init__" else name.rpartition(".")[0]
     tokens: list[object] = []
     imports: list[str] = []
     strings: set[str] = set()
-    _spell(tree, tokens, found := list[ast.AST]())
+    _serialize(tree, tokens, found := list[ast.AST]())
     for node in found:
         match node:
             case ast.Import(names):
@@ -161,37 +200,37 @@ def _read_module(name: str, file: Path) -> _Module:
             case ast.ImportFrom(module, names, level) if package or not level:
                 base = resolve_name("." * level + (module or ""), package)
                 imports += [f"{base}.{alias.name}" for alias in names]
-            case ast.Call(ast.Name("import_module") | ast.Attribute(attr="import_module"), [text]):
-                imports += [str(text.value)] if isinstance(text, ast.Constant) else []
+            case ast.Call(ast.Name(called) | ast.Attribute(attr=called), [ast.Constant(str(text))]):
+                imports += [text] if called in _IMPORTING_CALLS else []
             case ast.Constant(str(text)):
                 strings.add(text)
     lazy = {"tarazu", *(f"tarazu.{attribute}" for attribute in tarazu.MODULES)}
     if not name.startswith("tarazu.") and not lazy.isdisjoint(imports):
         imports += _REACHED_BY_NAME
     tokens += _resources(file.parent, strings)
-    return _Module(_sha256(ascii(tokens).encode()), imports)
+    return _Module(file, _sha256(ascii(tokens).encode()), imports)
 
 
-def _spell(node: Any, tokens: list[object], found: list[ast.AST]) -> None:
-    """Spell what can run into `tokens`, alike in any Python, and gather its `_TELLING` nodes."""
+def _serialize(node: Any, tokens: list[object], found: list[ast.AST]) -> None:
+    """Append what can run to `tokens`, alike in any Python, and its `_NAMING_NODES` to `found`."""
     kind = type(node)
     if kind is list:
         for item in node:
-            _spell(item, tokens, found)
+            _serialize(item, tokens, found)
     elif not issubclass(kind, ast.AST):
         tokens.append(node)
     elif kind is ast.If and "TYPE_CHECKING" in (
         getattr(node.test, name, "") for name in ("id", "attr")
     ):
-        _spell(node.orelse, tokens, found)
+        _serialize(node.orelse, tokens, found)
     elif not (kind is ast.Expr and type(node.value) is ast.Constant):  # a docstring
-        if kind in _TELLING:
+        if kind in _NAMING_NODES:
             found.append(node)
         tokens.append(kind.__name__)
-        for field in kind._fields:
-            if (value := getattr(node, field)) is not None and value != [] and field != "ctx":
-                tokens.append(field)
-                _spell(value, tokens, found)
+        for part in kind._fields:
+            if (value := getattr(node, part)) is not None and value != [] and part != "ctx":
+                tokens.append(part)
+                _serialize(value, tokens, found)
         tokens.append(")")
 
 

@@ -9,6 +9,7 @@ PARAMS = Path("params.yaml")
 LOCK = Path("dvc.lock")
 PIPELINE = Path("dvc.yaml")
 SOURCE = Path("src")
+REQUIREMENTS = (Path("requirements.lock"), Path("requirements-extras.lock"))
 NO_FILE = Path("data/none")
 PARAMS_NOTES = Path(".dvc/tmp/tarazu.json")
 
@@ -41,6 +42,7 @@ SVM_MODEL = MODELS / "svm.tarazu"
 CLASSIFIERS = MODELS / "news"
 WINNER = MODELS / "best.tarazu"
 
+LIBRARIES = Path("reports/libraries.json")
 SVM_REPORTS = Path("reports/svm")
 SVM_METRICS = SVM_REPORTS / "metrics.json"
 SVM_PREDICTIONS = SVM_REPORTS / "predictions.csv"

@@ -17,7 +17,7 @@ _HERE = Path(__file__).parent
 _LONGEST_RECORDED = 50_000  # characters. Of the sample corpus, a hash will do
 _VERSION_STAGE = f"""\
 stages:
-  # Notes which tarazu is installed, so that `config` looks at its code again after an update.
+  # Notes what is installed, so that `config` runs again after an update of tarazu or a library.
   version:
     cmd: python src/run.py version
     always_changed: true
@@ -30,8 +30,9 @@ def template() -> Files:
     files = {name.as_posix(): decode(file.read_bytes(), file) for name, file in _sources()}
     pipeline = outline(files[name := str(paths.PIPELINE)], name)
     stages = pipeline.children["stages"]
-    deps = [*stages.value["config"]["deps"], paths.INSTALLED_VERSION.as_posix()]
-    stages.set(("config", "deps"), deps)
+    # The `version` stage sees what is really installed, which the lock files only ask for.
+    deps = [dep for dep in stages.value["config"]["deps"] if Path(dep) not in paths.REQUIREMENTS]
+    stages.set(("config", "deps"), [*deps, paths.INSTALLED_VERSION.as_posix()])
     stages.children = outline(_VERSION_STAGE, name).children["stages"].children | stages.children
     return dict(sorted((files | {name: str(pipeline)}).items()))
 

@@ -105,7 +105,8 @@ def _identity(settings: TrialSettings, metric: str, inputs: list[Path]) -> str:
     targets = [name and base["classifiers"][name], base.get("metrics", {}).get(metric)]
     # These folders' names hold the versions. Asking importlib for them is far slower.
     libraries = [found.name for folder in sys.path for found in Path(folder).glob("*.dist-info")]
-    parts = [metric, installed_version(), Code().fingerprint([], targets), *sorted(libraries)]
+    code = Code().sources([], targets).fingerprint()
+    parts = [metric, installed_version(), code, *sorted(libraries)]
     parts += map(edits.digest, [base, *settings.corners])
     parts += map(repr, settings.space.axes)
     for path in inputs:

@@ -1,16 +1,18 @@
 """Keep params.yaml in step with conf/, stop a run that could not finish, and hash the code."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError
-from tarazu.files import write_text
+from tarazu.files import write_json, write_text
 from tarazu.study import paths
-from tarazu.study.code import fingerprints
+from tarazu.study.code import Sources, fingerprints, stage_sources
 from tarazu.study.config import edits
 from tarazu.study.config.checks import check_settings
 from tarazu.study.config.compose import compose_conf, write_params
 from tarazu.study.config.lock import locked_stages, remove_orphans
+from tarazu.study.libraries import installed_versions
 from tarazu.study.params import Params, leaves, params_of, parse_yaml, section
 
 # What dvc.yaml takes from params.yaml through `${...}`, once, before any stage runs.
@@ -31,7 +33,11 @@ def run(params: Params) -> None:
                 " files they read, and DVC settles that at its start. Run the same command again."
             )
     remove_orphans(locked, params_of(settings))
-    _write_fingerprints(fingerprints(settings))
+    stages = stage_sources(settings)
+    _refuse_unwatched_code(stages)
+    versions = installed_versions(set().union(*(each.libraries for each in stages.values())))
+    _write_fingerprints(fingerprints(stages, versions))
+    write_json(paths.LIBRARIES, versions)
     write_text(paths.COMPOSED, edits.digest(composed))
     edits.forget_composed()
 
@@ -40,6 +46,22 @@ def _expanded(params: Params) -> list[tuple[str, Any]]:
     groups = ("table", "corpus", "preprocess", "classifiers", "ensembles", "features", "encoders")
     ours = {group: section(params, group) for group in groups}
     return sorted((key, value) for key, value in leaves(ours) if key.endswith(_EXPANDED))
+
+
+def _refuse_unwatched_code(stages: dict[str, Sources]) -> None:
+    """DVC would not start this stage after an edit to such code, and results would stay stale."""
+    files = set().union(*(each.own_files for each in stages.values()))
+    outside = sorted(f.resolve() for f in files if not f.is_relative_to(paths.SOURCE.resolve()))
+    if not outside:
+        return
+    pipeline = parse_yaml(paths.PIPELINE.read_bytes(), str(paths.PIPELINE))
+    watched = [Path(dep).resolve() for dep in pipeline["stages"]["config"]["deps"]]
+    for file in outside:
+        if not any(map(file.is_relative_to, watched)):
+            raise InputError(
+                f"A stage imports {os.path.relpath(file)}, and DVC would not notice an edit to it."
+                " Move it under src/, or add it or its folder to the deps of `config` in dvc.yaml."
+            )
 
 
 def _write_fingerprints(files: dict[str, str]) -> None:
