@@ -42,7 +42,8 @@ def bytes_of(strings: pa.Array) -> tuple[Ints, Ints]:
 
 def one_array(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column of text as one large_string array, with "" for null."""
-    texts = texts.cast(pa.large_string())
+    if texts.type != pa.large_string():  # a cast that changes nothing still takes time
+        texts = texts.cast(pa.large_string())
     if isinstance(texts, pa.ChunkedArray):
         texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
     return texts.fill_null("") if texts.null_count else texts

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tarazu.corpus.in_memory import as_articles
 from tarazu.corpus.read import read_articles, stream_articles
 from tarazu.errors import InputError
 
@@ -39,6 +40,13 @@ SPOILT = {
 def test_one_spoilt_text_is_named(save, kind, read):
     with pytest.raises(InputError, match=r"row 4: .*(garbled|question marks)"):
         read(save(SPOILT[kind]))
+
+
+@pytest.mark.parametrize("given", [str, lambda text: {"title": text}])
+@pytest.mark.parametrize("kind", SPOILT)
+def test_a_spoilt_text_in_memory_is_refused_too(kind, given):
+    with pytest.raises(InputError, match=r"row 2: .*(garbled|question marks)"):
+        as_articles(map(given, [STORY, STORY, SPOILT[kind]]))
 
 
 @pytest.mark.parametrize("label", [misread("ورزشی", "cp1256"), "?????"])

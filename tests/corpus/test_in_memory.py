@@ -8,7 +8,6 @@ import pyarrow as pa
 import pytest
 
 from tarazu import InputError, read_corpus
-from tarazu.corpus.fields import joined
 from tarazu.corpus.in_memory import as_articles
 from tarazu.corpus.read import stream_articles
 
@@ -65,7 +64,7 @@ def test_the_frame_of_read_corpus_gives_the_articles_of_its_file(path, tmp_path,
     articles = as_articles(frame, usual=text)
     assert filled(articles) == expected
     assert filled(next(stream_articles(tmp_path / "frame.csv", usual=text))) == expected
-    assert joined(articles.to_pydict().values()) == frame["text"].tolist()
+    assert ["\n".join(row.values()) for row in expected] == frame["text"].tolist()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tarazu import InputError, read_corpus
-from tarazu.corpus.in_memory import refuse_leaks
+from tarazu.corpus.in_memory import GivenArticles
 from tarazu.corpus.read import read_articles
 
 TEXT = ["title", "rutitr", "subtitle", "body", "tags", "link"]
@@ -27,6 +27,10 @@ def save(tmp_path):
         return path
 
     return save
+
+
+def refuse_leaks(X, labels, text=None, known_in_advance=None):
+    GivenArticles(X, text).refuse_leaks(labels, known_in_advance)
 
 
 def code(row):
@@ -96,6 +100,16 @@ def test_a_frame_is_checked_as_its_file_is(rows, save):
     frame = read_corpus(save(rows), known_in_advance="rutitr")
     refuse_leaks(frame.drop(columns="label"), labels)
     refuse_leaks(frame["text"], labels)
+
+
+def test_a_frames_text_is_not_blamed_for_the_tags_that_were_joined_into_it(rows, save):
+    rows = [{"text": row["body"], "tags": [row["label"]], "label": row["label"]} for row in rows]
+    frame = read_corpus(save(rows), ["text", "tags"], known_in_advance="tags")
+    given = GivenArticles(frame, usual=frame.attrs["text"])
+    given.refuse_leaks(frame["label"])
+    frame.attrs["known_in_advance"] = []
+    with pytest.raises(InputError, match='"tags" gives'):
+        given.refuse_leaks(frame["label"])
 
 
 def assert_honest(rows, text):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from tarazu.corpus.records import Records
 from tarazu.errors import InputError
 
 _PAGES = ("cp1256", "cp1252", "latin-1")
@@ -12,10 +11,11 @@ _LEAD, _TRAIL = (
     "".join(bytes(codes).decode(page, "ignore") for page in _PAGES)
     for codes in (range(0xD8, 0xDC), range(0x80, 0xC0))
 )
+# Its alternatives share one opening set of characters, which `re` can skip to many times faster.
 _GARBLED = re.compile(
-    f"[{_LEAD}][{_TRAIL}](?: ?[{_LEAD}][{_TRAIL}]){{4}}"
-    "|[À-ÿ][À-ÿ˜]{2,}(?: [À-ÿ˜]{2,}){3}"  # Windows-1256 read as Western European
-    "|\ufffd(?: ?\ufffd){11}"
+    f"[{_LEAD}À-ÿ\ufffd](?:(?<=[{_LEAD}])[{_TRAIL}](?: ?[{_LEAD}][{_TRAIL}]){{4}}"
+    "|(?<=[À-ÿ])[À-ÿ˜]{2,}(?: [À-ÿ˜]{2,}){3}"  # Windows-1256 read as Western European
+    "|(?<=\ufffd)(?: ?\ufffd){11})"
 )
 _ESCAPED = re.compile(r"""(?:b?['"])?(?:(?:\\u06..|\\xd[89ab]\\x..) ?){3}""")
 _OPENING_CHARACTERS = 120
@@ -27,6 +27,7 @@ _GARBLED_PAIRS = (
     _PAIR.encode("cp1256").decode("cp1252"),
     "\ufffd" * 4,
 )
+_PAIR_SIGNS = "§ßºÇ\ufffd"  # each of those has one of these, which sound text nearly never does
 _MARK_INSIDE_WORD = re.compile(r"[ا-ی]\?(?=[ا-ی])")  # Persian asks with another sign.
 _MARKS_OF_A_ROW = 60  # fewer may be lost emoji
 
@@ -35,9 +36,10 @@ def is_garbled(text: str) -> bool:
     """Whether `text` opens with Persian that was misread, or a quarter of its Persian was."""
     if _GARBLED.search(text, 0, _OPENING_CHARACTERS) or _ESCAPED.match(text):
         return True
-    for pair in _GARBLED_PAIRS:
-        if pair[-1] in text and (found := text.count(pair)) > 2 and 3 * found >= text.count(_PAIR):
-            return True
+    for sign in _PAIR_SIGNS:
+        if sign in text:
+            found = max(map(text.count, _GARBLED_PAIRS))
+            return found > 2 and 3 * found >= text.count(_PAIR)
     return False
 
 
@@ -49,14 +51,16 @@ def garbled(place: str) -> InputError:
     )
 
 
-def refuse_damaged_rows(records: Records, texts: Mapping[str, Sequence[str]]) -> None:
-    """Raise an InputError for the first row of `records` with a spoilt field in `texts`."""
-    for row, *fields in zip(records.rows, *texts.values(), strict=True):
-        for text in filter(None, fields):
+def refuse_damaged_rows(
+    source: str, rows: Sequence[object], texts: Mapping[str, Sequence[str]]
+) -> None:
+    """Raise an InputError for one of `rows`, the places of `texts`, that has a spoilt field."""
+    for field in texts.values():
+        for text in filter(None, field):
             if is_garbled(text):
-                raise garbled(f"{records.source}, row {row}")
+                raise garbled(f"{source}, row {rows[field.index(text)]}")
             if "???" in text[:_OPENING_CHARACTERS] and _mostly_marks(text, _MARKS_OF_A_ROW):
-                raise _lost_letters(f"{records.source}, row {row}")
+                raise _lost_letters(f"{source}, row {rows[field.index(text)]}")
 
 
 def refuse_damaged_labels(source: str, rows: Sequence[str], labels: Sequence[str]) -> None:
@@ -69,10 +73,11 @@ def refuse_damaged_labels(source: str, rows: Sequence[str], labels: Sequence[str
 
 def refuse_lost_letters(source: str, texts: Mapping[str, Sequence[str]]) -> None:
     """Refuse a file whose first articles, however short, mostly have marks for letters."""
-    rows = zip(*(field[:100] for field in texts.values()), strict=True)
-    starts = ["".join(text[:1000] for text in row) for row in rows]
+    rows = list(zip(*(field[:100] for field in texts.values()), strict=True))
+    marked = (row for row in rows if any("?" in text for text in row))
+    starts = ("".join(text[:1000] for text in row) for row in marked)
     lost = (_mostly_marks(text, 5) or len(_MARK_INSIDE_WORD.findall(text)) > 2 for text in starts)
-    if 2 * sum(lost) > len(starts):
+    if 2 * sum(lost) > len(rows):
         raise _lost_letters(source)
 
 

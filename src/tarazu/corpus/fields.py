@@ -59,14 +59,16 @@ class FieldReader:
         named = self._text or _split_at_commas(self._usual, records)
         cells = {name: column(records, name) for name in named}
         if len(named) > 1 and "text" in cells:
-            cells["text"] = _without_fields(records, "body" not in cells)
+            cells["text"] = without_joined_fields(records, "body" not in cells)
         parts: dict[str, list[list[str]]] = {}
         for name in named:
             field = role_of(name)
             if self._text or any(cell is not None for cell in cells[name]):
                 self._note(field, name)
             parts.setdefault(field, []).append([text_of(cell, field) for cell in cells[name]])
-        texts = {field: joined(columns) for field, columns in parts.items()}
+        texts = {
+            field: list(map(_lines, zip(*columns, strict=True))) for field, columns in parts.items()
+        }
         if not self._text:
             self._find(records, cells, texts)
         texts = {field: texts.get(field) or [""] * len(records.rows) for field in self.sources}
@@ -85,7 +87,7 @@ class FieldReader:
         """Fill in `texts` from the columns with usual names, and ask about any other prose."""
         cells = {name: records.cells(name) for name in records.names}
         if "text" in cells:
-            cells["text"] = _without_fields(records, False)
+            cells["text"] = without_joined_fields(records, False)
         trained = set(texts)
         bodies = [name for name in usual if role_of(name) == "body"]
         main = bodies or [name for name in usual if role_of(name) != "tags"]
@@ -186,16 +188,21 @@ def _split_at_commas(names: Sequence[str], records: Records) -> list[str]:
     return [part.strip() for part in chain(*parts)]
 
 
-def _without_fields(records: Records, leave_body: bool) -> Cells:
+def without_joined_fields(records: Records, leave_body: bool) -> Cells:
     """The "text" column, less what `read_corpus` joined into it from the columns beside it."""
     cells = column(records, "text")
     if "body" not in records.names and "row" not in records.names:
         return cells
     fields = [[cell_text(cell).strip() for cell in column(records, f)] for f in FIELDS]
-    rows = zip(
-        cells, joined(fields[:-1]), joined(fields), fields[FIELDS.index("body")], strict=True
-    )
-    return [body * leave_body if cell in wholes else cell for cell, *wholes, body in rows]
+    body = FIELDS.index("body")
+    return [
+        row[body] * leave_body if cell in (_lines(row[:-1]), _lines(row)) else cell
+        for cell, *row in zip(cells, *fields, strict=True)
+    ]
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _by_role(names: Iterable[str], label: str | None) -> Sources:
@@ -244,11 +251,6 @@ def _choose(
         and not (_is_data(name) or name == label or last_key(name) in NEVER_PROSE)
     ]
     return {field: found[field] for field in FIELDS if field in found}, others
-
-
-def joined(columns: Iterable[Sequence[str]]) -> list[str]:
-    """Each row's non-empty texts, one to a line."""
-    return ["\n".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
 
 
 def string_table(columns: Mapping[str, Iterable[str]]) -> pa.Table:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from tarazu.corpus.columns import Columns, Names, as_list
+from tarazu.corpus.damage import refuse_damaged_rows, refuse_lost_letters
 from tarazu.corpus.fields import FieldReader, string_table
 from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.names import positions_of
@@ -18,7 +19,7 @@ from tarazu.text.documents import FIELDS
 _SOURCE = "The articles"
 
 
-def as_articles(X: Any, text: Names = None, usual: Names = (), setting: str = "text=") -> pa.Table:
+def as_articles(X: Any, text: Names = None, usual: Names = ()) -> pa.Table:
     """Turn each item of `X` into an article, as a file's row would be.
 
     Args:
@@ -26,53 +27,54 @@ def as_articles(X: Any, text: Names = None, usual: Names = (), setting: str = "t
             is a body, and a missing value is an empty one.
         text: The only columns to read. Without them, fields are found by their usual names.
         usual: The columns that a model was trained on. They are read in rows that have them.
-        setting: What messages call `text`.
 
     Returns:
         (n_articles,) rows, with a large_string column for each of FIELDS that `X` has.
     """
-    records, bodies = _records(X)
-    texts = _read(records, text, usual, setting)[1]
-    if any(bodies) or not texts:
-        read = texts.get("body", bodies)
-        texts["body"] = [own or body for own, body in zip(read, bodies, strict=True)]
-    return string_table({field: texts[field] for field in FIELDS if field in texts})
+    return GivenArticles(X, text, usual).table
 
 
-def refuse_leaks(
-    X: Any, labels: Iterable[Any], text: Names = None, known_in_advance: Names = None
-) -> None:
-    """Raise an InputError, with the evidence, if a column of `X` that is read gives the label away.
+class GivenArticles:
+    """What `as_articles` gives, as `table`, with the columns that it was read from."""
 
-    Args:
-        X: Articles, as `as_articles` takes them. Plain strings have no columns, and so pass.
-        labels: (n_articles,) each one's class.
-        text: As in `as_articles`.
-        known_in_advance: Columns that new articles have too. A frame from `read_corpus` keeps
-            those that it was read with.
-    """
-    records, _ = _records(X)
-    if records.names:
-        known = [*as_list(known_in_advance), *getattr(X, "attrs", {}).get("known_in_advance", ())]
-        sources = _read(records, text, (), "text=")[0].sources
-        classes = [list(map(str, labels))]
-        refuse_leaking_columns(Columns([records]), sources, classes, known, "known_in_advance=")
+    def __init__(self, X: Any, text: Names = None, usual: Names = ()) -> None:
+        cells, bodies = _cells_and_bodies(X)
+        self._given, self._read = X, None
+        texts = {"body": bodies}
+        if cells:
+            records = Records(_SOURCE, list(map(str, range(len(bodies)))), cells, cells.__getitem__)
+            columns = Columns([records])
+            reader = FieldReader(columns.named(text, "text="), usual, setting="text=")
+            texts = reader.read(records)
+            reader.require_text(columns)
+            self._read = columns, reader.sources
+            if any(bodies):
+                read = texts.get("body", bodies)
+                texts["body"] = [own or body for own, body in zip(read, bodies, strict=True)]
+        refuse_damaged_rows(_SOURCE, range(len(bodies)), texts)
+        refuse_lost_letters(_SOURCE, texts)
+        self.table = string_table({field: texts[field] for field in FIELDS if field in texts})
+
+    def refuse_leaks(self, labels: Iterable[Any], known_in_advance: Names = None) -> None:
+        """Raise an InputError, with the evidence, if a column that was read gives the label away.
+
+        Args:
+            labels: (n_articles,) each one's class.
+            known_in_advance: Columns that new articles have too. A frame from `read_corpus` keeps
+                those that it was read with.
+        """
+        if self._read:
+            kept = getattr(self._given, "attrs", {}).get("known_in_advance", ())
+            known = [*as_list(known_in_advance), *kept]
+            refuse_leaking_columns(
+                *self._read, [list(map(str, labels))], known, "known_in_advance="
+            )
 
 
-def _read(
-    records: Records, text: Names, usual: Names, setting: str
-) -> tuple[FieldReader, dict[str, list[str]]]:
-    if not records.names:
-        return FieldReader(None, setting=setting), {}
-    columns = Columns([records])
-    reader = FieldReader(columns.named(text, setting), usual, setting=setting)
-    texts = reader.read(records)
-    reader.require_text(columns)
-    return reader, texts
-
-
-def _records(X: Any) -> tuple[Records, list[str]]:
-    """The rows that have columns, and the body of each row that is a string."""
+def _cells_and_bodies(X: Any) -> tuple[dict[str, list[Any]], list[str]]:
+    """The cells of each column, and the body of each row that is a string."""
+    if isinstance(X, list) and all(isinstance(item, str) for item in X):
+        return {}, [item.strip() for item in X]
     if isinstance(X, pa.Table | pa.RecordBatch):
         bodies = [""] * len(X)
         names, columns = X.column_names, [cells.to_pylist() for cells in X.columns]
@@ -83,13 +85,10 @@ def _records(X: Any) -> tuple[Records, list[str]]:
     else:
         items = _items(X)
         bodies = [item.strip() if isinstance(item, str) else "" for item in items]
-        rows = {at: item for at, item in enumerate(items) if not isinstance(item, str)}
-        names = list(dict.fromkeys(name for row in rows.values() for name in row))
-        places = range(len(items))
-        columns = [[_plain(rows.get(at, {}).get(name)) for at in places] for name in names]
-    cells = {name: columns[at] for name, at in positions_of(map(str, names)).items()}
-    indices = list(map(str, range(len(bodies)))) if cells else []
-    return Records(_SOURCE, indices, cells.keys(), cells.__getitem__), bodies
+        rows = [{} if isinstance(item, str) else item for item in items]
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        columns = [[_plain(row.get(name)) for row in rows] for name in names]
+    return {name: columns[at] for name, at in positions_of(map(str, names)).items()}, bodies
 
 
 def _items(X: Any) -> list[str | Mapping[Any, Any]]:
@@ -120,6 +119,8 @@ def _missing(item: object, at: int) -> str:
 
 def _plain(cell: Any) -> Any:
     """A NumPy or pandas value as the Python one that a file would give."""
+    if type(cell) is str:
+        return cell
     if isinstance(cell, np.ndarray):
         return list(map(_plain, cell))
     if isinstance(cell, np.generic):

@@ -17,7 +17,7 @@ from statistics import median
 from urllib.parse import unquote
 
 from tarazu.corpus.columns import Columns, Names, as_list, role_of
-from tarazu.corpus.fields import text_of
+from tarazu.corpus.fields import text_of, without_joined_fields
 from tarazu.corpus.labels import class_key
 from tarazu.corpus.names import FIELD_NAMES, last_key, name_key
 from tarazu.corpus.records import listing
@@ -63,6 +63,8 @@ def refuse_leaking_columns(
     known = {name_key(part) for name in as_list(known_in_advance) for part in name.split(",")}
     fields = {name: field for field, names in sources.items() for name in names}
     cells = {name: columns.cells(name) for name in fields}
+    if "text" in cells and len(cells) > 1:
+        cells["text"] = without_joined_fields(columns.as_records(), leave_body=True)
     # Distinct rows, chosen by a hash so that neither repeats nor their order count.
     starts = (
         [f"{text[:100]}{len(text)}" for text in map(str, column)] for column in cells.values()

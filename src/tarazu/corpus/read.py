@@ -14,7 +14,7 @@ from tarazu.corpus.classes import label_origin, merged_spellings, read_labels, r
 from tarazu.corpus.columns import Columns, Names, as_list
 from tarazu.corpus.damage import refuse_damaged_labels, refuse_damaged_rows, refuse_lost_letters
 from tarazu.corpus.dates import timestamps
-from tarazu.corpus.fields import FieldReader, count_filled, joined, string_table, text_of
+from tarazu.corpus.fields import FieldReader, count_filled, string_table, text_of
 from tarazu.corpus.labels import class_names
 from tarazu.corpus.leaks import refuse_leaking_columns
 from tarazu.corpus.metadata import count_agencies, read_dates, read_ids, read_links, read_split
@@ -23,7 +23,8 @@ from tarazu.corpus.records import Location, listing
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.corpus.sources import Source, read_all_records, read_records
 from tarazu.errors import InputError, naming
-from tarazu.strings import strings_of
+from tarazu.strings import one_array, strings_of
+from tarazu.text.cleaning import join_lines
 from tarazu.text.documents import fields_of
 
 if TYPE_CHECKING:
@@ -180,7 +181,7 @@ def stream_articles(
             columns, is_first = Columns([records]), reader is None
             reader = reader or FieldReader(columns.named(text, setting), usual, setting=setting)
             earlier = reader.sources
-            refuse_damaged_rows(records, texts := reader.read(records))
+            refuse_damaged_rows(records.source, records.rows, texts := reader.read(records))
             if is_first:
                 reader.require_text(columns)
                 refuse_lost_letters(records.source, texts)
@@ -227,9 +228,9 @@ def read_corpus(
     """
     corpus = read_articles(**locals(), spare_tags=True)  # so far, those are just the arguments
     rows = corpus.rows
-    read = (rows[field].to_pylist() for field in fields_of(rows) if field in corpus.columns)
+    read = [one_array(rows[field]) for field in fields_of(rows) if field in corpus.columns]
     table = rows.select(["label", "row", *rows.column_names[2:]])
-    frame = table.add_column(0, "text", strings_of(joined(read))).to_pandas()
+    frame = table.add_column(0, "text", join_lines(read)).to_pandas()
     frame.attrs = {
         "skipped": corpus.skipped,
         "columns": corpus.columns,
@@ -244,12 +245,11 @@ def read_fields(reader: FieldReader, columns: Columns) -> dict[str, list[str]]:
     """Each field's text in every row of every batch."""
     read = [(reader.read(records), len(records.rows)) for records in columns.batches]
     reader.require_text(columns)
-    for records, (batch, _) in zip(columns.batches, read, strict=True):
-        refuse_damaged_rows(records, batch)
     texts = {
         field: [text for batch, rows in read for text in batch.get(field, [""] * rows)]
         for field in reader.sources
     }
+    refuse_damaged_rows(columns.source, columns.rows, texts)
     refuse_lost_letters(columns.source, texts)
     return texts
 

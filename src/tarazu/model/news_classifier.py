@@ -1,7 +1,7 @@
 """The default model as a scikit-learn classifier over raw articles."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 from tarazu.arrays import Floats, Ints, Mask
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.columns import Names, as_list
-from tarazu.corpus.in_memory import as_articles, refuse_leaks
+from tarazu.corpus.in_memory import GivenArticles
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, naming
 from tarazu.memory import release_memory
@@ -79,12 +79,13 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
 
         A string is a whole article: put its title first, since early words count most.
         """
-        X = list(X) if isinstance(X, Iterator) else X  # it is read twice
         # What `read_corpus` was told holds for its frame, and for files like the one that it read.
         named = tuple(as_list(self.text) or getattr(X, "attrs", {}).get("text", ()))
-        articles = as_articles(X, self.text, usual=named)
+        given = GivenArticles(X, self.text, usual=named)
+        articles = given.table
         self.classes_, codes = _encode_labels(y, len(articles))
-        refuse_leaks(X, self.classes_[codes], self.text, self.known_in_advance)
+        given.refuse_leaks(self.classes_[codes], self.known_in_advance)
+        del given  # a DataFrame's cells, as Python's strings
         order, labels = identify_articles(articles, codes, keep_wordless=True)
         scheme = y.attrs.get("scheme", {}) if isinstance(y, pd.Series) and y.name == "label" else {}
         classes = tuple(map(stored_label, self.classes_))

@@ -1,6 +1,6 @@
 """What is done to an article's fields before they are tokenized."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from tarazu.arrays import Ints
 from tarazu.errors import InputError
+from tarazu.ragged import offsets_of
 from tarazu.strings import bytes_of, one_array, strings_from, strings_of
 from tarazu.text.documents import FIELDS, fields_of
 
-_BLOCK_ROWS = 1024  # held as Python's strings at once
+_NOTHING = strings_of([""])[0]
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Cleaning:
         if not columns:
             columns = {"body": strings_from(b"", np.zeros(len(articles) + 1, np.int64))}
         if self.joined:
-            columns = {"body": _joined(list(columns.values()))}
+            columns = {"body": join_lines(list(columns.values()))}
         for step in self.steps:
             columns = {name: step.apply(texts) for name, texts in columns.items()}
         return pa.Table.from_arrays(list(columns.values()), list(columns))
@@ -92,12 +93,16 @@ class Cleaning:
         return masks
 
 
-def _joined(columns: list[pa.Array]) -> pa.Array:
-    """Each row's texts that are not empty, one to a line."""
+def join_lines(columns: Sequence[pa.Array]) -> pa.Array:
+    """Each row's texts that are not empty, one to a line, from large_string `columns`."""
     if len(columns) == 1:
         return columns[0]
-    blocks = (
-        zip(*(column[start : start + _BLOCK_ROWS].to_pylist() for column in columns), strict=True)
-        for start in range(0, len(columns[0]), _BLOCK_ROWS)
-    )
-    return strings_of("\n".join(filter(None, texts)) for rows in blocks for texts in rows)
+    import pyarrow.compute as pc
+
+    offsets = np.array([bytes_of(texts)[1] for texts in columns])
+    filled = offsets[:, 1:] > offsets[:, :-1]
+    follows_text = filled[1:] & np.logical_or.accumulate(filled[:-1])
+    parts, line_ends = [columns[0]], b"\n" * filled.shape[1]
+    for texts, follows in zip(columns[1:], follows_text, strict=True):
+        parts += strings_from(line_ends, offsets_of(follows)), texts
+    return pc.binary_join_element_wise(*parts, _NOTHING)
