@@ -100,6 +100,19 @@ def test_a_shared_string_counts_in_every_cell_that_shows_it(tmp_path):
     assert "limit of 1 GB" in under_a_memory_cap("whole", xlsx(tmp_path / "a.xlsx", parts=parts))
 
 
+def test_an_ods_cell_merged_downwards_stands_in_each_row_that_it_spans(tmp_path):
+    top = ods_row("a", "one").replace(
+        "office:value", 'table:number-rows-spanned="3" office:value', 1
+    )
+    covered = ods_row("two", repeats=2).replace(">", "><table:covered-table-cell/>", 1)
+    table = ods_row(repeats=2) + ods_row("label", "text") + top + covered + ods_row("b", "three")
+    rows = read_articles(ods(tmp_path / "a.ods", table)).rows
+    assert rows.select(["label", "body"]).to_pydict() == {
+        "label": ["a", "a", "a", "b"],
+        "body": ["one", "two", "two", "three"],
+    }
+
+
 def test_an_ods_repeat_counts_in_every_row_that_it_fills(tmp_path):
     table = ods_row("text", "label") + ods_row("a", "b", repeats=2)
     assert len(read_articles(ods(tmp_path / "a.ods", table + ods_row(repeats=10**6))).rows) == 2

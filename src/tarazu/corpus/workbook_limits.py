@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import IO
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
+from tarazu.corpus.ods import ods_cells
 from tarazu.corpus.records import MAX_CELLS, MAX_UNPACKED_BYTES, too_large
 from tarazu.errors import InputError
 
@@ -25,11 +25,6 @@ _XLSX_CELL = re.compile(
     rb"<(?:\w+:)?c(?=[\s>])(?:(?=[^<>]*?\sr=.([A-Z]{1,3})(\d{1,10}))|)"
     rb"(?:(?=[^<>]*?\st=.s\b[^<>]*+>\s*+<(?:\w+:)?v>(\d{1,10})<)|)[^<>]*+(?<!/)>(?!</)"
 )
-_ODS_TAG = re.compile(
-    rb"<table:(table|table-row|table-cell|covered-table-cell)(?=[\s>/])([^<>]*+)>"
-)
-_ODS_REPEATS = re.compile(rb"number-(?:rows|columns)-repeated=.(\d{1,18})")
-_ODS_NAME = re.compile(rb'table:name="([^"]*)')
 
 # Cells that are alike: their sheet, last row, last column, number, and bytes once copied.
 type Block = tuple[str, int, int, int, int]
@@ -42,17 +37,16 @@ class _Extent:
     widest: tuple[int, int] = 0, 0
 
 
-def refuse_oversized(file: IO[bytes], source: str) -> None:
-    """Raise an InputError if the zipped workbook in `file`, or a visible sheet, is past a limit."""
-    with ZipFile(file) as archive:
-        # zipfile stops at each part's declared size, so a part that lies about it is an error.
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise too_large(source)
-        names = archive.namelist()
-        if "content.xml" in names:
-            _check(_ods_blocks(archive.read("content.xml")), source)
-        elif "xl/workbook.xml" in names:
-            _check(_xlsx_blocks(archive), source)
+def refuse_oversized(archive: ZipFile, source: str) -> None:
+    """Raise an InputError if the workbook `archive`, or a visible sheet, is past a limit."""
+    # zipfile stops at each part's declared size, so a part that lies about it is an error.
+    if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise too_large(source)
+    names = archive.namelist()
+    if "content.xml" in names:
+        _check(_ods_blocks(archive.read("content.xml")), source)
+    elif "xl/workbook.xml" in names:
+        _check(_xlsx_blocks(archive), source)
 
 
 def _check(blocks: Iterator[Block], source: str) -> None:
@@ -114,16 +108,5 @@ def _xlsx_blocks(archive: ZipFile) -> Iterator[Block]:
 
 
 def _ods_blocks(content: bytes) -> Iterator[Block]:
-    name, row, rows, column = "", 0, 1, 0
-    for tag in _ODS_TAG.finditer(content):
-        repeats = int(found[1]) if (found := _ODS_REPEATS.search(tag[2])) else 1
-        if tag[1] == b"table":
-            name, row = b"".join(_ODS_NAME.findall(tag[2])).decode(errors="replace"), 0
-        elif tag[1] == b"table-row":
-            row, rows, column = row + repeats, repeats, 0
-        else:
-            column += repeats
-            if b"value-type" in tag[2]:
-                following = _ODS_TAG.search(content, tag.end())
-                size = (following.start() if following else len(content)) - tag.start()
-                yield name, row, column, rows * repeats, rows * repeats * size
+    for cell in ods_cells(content):
+        yield cell.sheet, cell.row, cell.column, cell.copies, cell.copies * cell.size

@@ -5,10 +5,11 @@ from functools import cache
 from itertools import chain, dropwhile
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from tarazu.corpus.header import LEADING_ROWS, find_header, grid_records, is_blank
 from tarazu.corpus.names import FIELD_NAMES, ID_NAMES, KNOWN_NAMES, name_key
+from tarazu.corpus.ods import Range, merged_ranges
 from tarazu.corpus.records import Records, cell_text, with_unread
 from tarazu.corpus.workbook_limits import refuse_oversized
 from tarazu.errors import InputError
@@ -48,13 +49,22 @@ def _visible_sheets(file: IO[bytes], source: str) -> dict[str, Grid]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     wanted = SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible
+    ods_merges = None
     try:
         if file.read(2) == b"PK":
-            refuse_oversized(file, source)
+            with ZipFile(file) as archive:
+                refuse_oversized(archive, source)
+                if "content.xml" in archive.namelist():
+                    ods_merges = merged_ranges(archive.read("content.xml"))
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as workbook:
             names = [s.name for s in workbook.sheets_metadata if (s.typ, s.visible) == wanted]
-            return {name: _cells(workbook, name) for name in names}
+            sheets = {}
+            for name in names:
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
+                merged = sheet.merged_cell_ranges if ods_merges is None else ods_merges[name]
+                sheets[name] = _with_merges(sheet.to_python(skip_empty_area=False), merged or [])
+            return sheets
     except (CalamineError, BadZipFile, ParseError, KeyError, RuntimeError) as error:
         raise InputError(
             f"{source}: not a workbook that can be opened ({error}). It may be cut off or locked"
@@ -62,16 +72,8 @@ def _visible_sheets(file: IO[bytes], source: str) -> dict[str, Grid]:
         ) from error
 
 
-def _cells(workbook: Any, name: str) -> Grid:
+def _with_merges(rows: Grid, merged: list[Range]) -> Grid:
     """A cell that is merged downwards, such as a section's, stands in each row that it spans."""
-    from python_calamine import MergedCellsNotSupported
-
-    try:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:  # .ods
-        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
-    rows = sheet.to_python(skip_empty_area=False)
     below_top = {
         (row, column): top
         for (top, column), (bottom, _) in merged
