@@ -121,6 +121,14 @@ def test_quotes_around_labelled_lines_are_text(read):
     assert read("text\tlabel\n" + "".join(f"{t}\t{label}\n" for t, label in rows)) == rows
 
 
+def test_a_file_that_stops_inside_its_last_label_makes_no_new_class(read):
+    start = "text,label\n" + "one,sport\ntwo,art\n" * 4
+    with pytest.raises(InputError, match=r'row 10: the file stops at "spo", as if cut off inside'):
+        read(f"{start}three,spo")
+    for end in ("spo\n", '"spo"', "sport", "arts", "spo\nfour,spo"):
+        assert read(f"{start}three,{end}")[8] == ("three", end.split()[0].strip('"'))
+
+
 def test_a_short_row_before_others_is_not_called_cut_off(read):
     with pytest.raises(InputError, match="row 3: has 1 of") as error:
         read("text,label\none,a\ntwo\nthree,b\n")

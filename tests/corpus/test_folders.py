@@ -126,3 +126,10 @@ def test_a_file_of_rows_among_documents_is_not_one_article(tmp_path):
     fill(tmp_path, {"x/a.txt": "one", "y/b.txt": "__label__x a\n__label__y b\n"})
     with pytest.raises(InputError, match=r"b\.txt: holds rows of its own"):
         read_articles(tmp_path)
+
+
+def test_shards_that_were_never_copied_are_listed(tmp_path):
+    names = ["train-00000-of-00003.csv", "train-00002-of-00003.csv", "test-00000-of-00001.csv"]
+    corpus = read_articles(fill(tmp_path, dict.fromkeys(names, "text,label\none,a\n")))
+    reason = "1 of 3 shards are not in the folder"
+    assert corpus.skipped == [{"row": "train-*-of-00003", "reason": reason}]

@@ -3,14 +3,14 @@
 import csv
 import io
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice, pairwise
 
 from tarazu.corpus.decoding import TextFile
 from tarazu.corpus.header import LEADING_ROWS, Header, Row, find_header, grid_records, is_blank
-from tarazu.corpus.records import MAX_CHARACTERS, Records, too_long
+from tarazu.corpus.records import MAX_CHARACTERS, Records, listing, too_long
 from tarazu.errors import InputError
 
 _SEPARATORS = "\t;|,؛، "  # a tie goes to the earlier, which is the rarer inside a cell
@@ -18,6 +18,7 @@ _SEPARATORS_IN_PROSE = "؛، "
 _ID = re.compile(r"\s*([A-Za-z_-]*)(\d{1,18})\s*")
 _QUOTED = re.compile(r'^ *"([^"]*)" *$')
 _LONGEST_LABEL = 40
+_MOST_LABELS = 1000
 _MARKDOWN = re.compile(r"```\w*\s*|\|?[: ]*---+[: ]*\|[|: -]*+\s*")  # a fence, or a header's rule
 _IDENTIFIER = re.compile(r"[\w.-]{0,30}")
 
@@ -132,6 +133,7 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
 
     number, line_number = 0, 1
     reader = None
+    endings: Counter[str] = Counter()  # the last cells, where they are few and short, as labels are
     while True:
         reader = reader or csv.reader(
             feed(), delimiter=dialect.separator, skipinitialspace=True, strict=True
@@ -152,10 +154,26 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
             reader = None
+        if cells and len(endings) < _MOST_LABELS:
+            if not taken[-1].endswith(("\n", '"')):
+                _refuse_cut_label(cells[-1], endings, f"{source}, row {number}")
+            endings[cells[-1][:_LONGEST_LABEL]] += 1
         yield number, [] if _MARKDOWN.fullmatch(taken[0]) else cells
         line_number += len(taken)
         taken.clear()
         ran_out, room = False, MAX_CHARACTERS
+
+
+def _refuse_cut_label(cell: str, above: Counter[str], place: str) -> None:
+    """Refuse a file's last `cell`, with no line end, if it is new and starts a label `above` it."""
+    if cell in above or not cell[:1].isalpha() or 2 * len(above) > above.total():
+        return
+    for label, rows in above.most_common():
+        if rows > 1 and label.startswith(cell) and label.strip() != cell.strip():
+            raise InputError(
+                f"{place}: the file stops at {listing([cell])}, as if cut off inside"
+                f" {listing([label])}. Copy it again or, if it is whole, end it with a line break."
+            )
 
 
 def _split(line: str, dialect: Dialect) -> list[str]:

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+from collections import Counter
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,9 @@ _NOTES = re.compile(r"(readme|licen[cs]e|changelog)(\.\w+)?", re.IGNORECASE)
 _SPLIT = re.compile(r"(?i)(?<![a-z])(train(ing)?|dev|e?val(id(ation)?)?|test(ing)?)(?![a-z])")
 _NO_CLASS = re.compile(rf"{_SPLIT.pattern}|\d|\b(copy|part)\b")
 _PARTITION = re.compile(r"(\w[\w %.-]*)=(.*)")  # as Hive, Spark and pyarrow name folders
+_SHARD = re.compile(
+    r"(.*-)\d{5}(-of-(\d{5}))"
+)  # as Hugging Face and Beam name the parts of a table
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 type Parts = tuple[str, ...]  # a file's path inside the folder
@@ -64,7 +68,14 @@ def folder_records(folder: Path, expected: frozenset[str], whole: bool) -> Gener
         raise InputError(f"{folder}: holds no text files and no tables.")
     others = sorted(set(content) - set(read))
     unread = [(_place(parts), f"not a {kind}, as the other files are") for parts in others]
-    yield from with_unread(batches, unread)
+    yield from with_unread(batches, [*unread, *_missing_shards(read)])
+
+
+def _missing_shards(files: list[Parts]) -> Iterator[tuple[str, str]]:
+    shards = filter(None, (_SHARD.match(_place(parts)) for parts in files if "-of-" in parts[-1]))
+    for (name, count), found in Counter((f"{s[1]}*{s[2]}", int(s[3])) for s in shards).items():
+        if found < count:
+            yield name, f"{count - found:,} of {count:,} shards are not in the folder"
 
 
 def _files(folder: Path, inside: Parts, above: frozenset[Path]) -> Iterator[Parts]:
