@@ -147,6 +147,25 @@ def test_the_table_or_the_setting_says_what_a_point_means(read, content, setting
     assert read(content, **settings)[0][:, 0].tolist() == expected
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["۹۸،۱۲۰", "۹۵۰"], [98120, 950]),
+        (["۹۸،۱۲۰", "۹،۵"], [98.12, 9.5]),
+        (["۱۲/۵", "۰/۲۵", "۱،۲۵۰/۵", "۷"], [12.5, 0.25, 1250.5, 7]),
+        (["12.5%", "-3 %", "٪۴۰", "۱۲/۵٪"], [0.125, -0.03, 0.4, 0.125]),
+    ],
+)
+def test_persian_marks_and_percentages_are_numbers(read, cells, expected):
+    rows = "".join(f"{cell},{at % 2}\n" for at, cell in enumerate(cells))
+    assert read(f"a,label\n{rows}")[0][:, 0].tolist() == expected
+
+
+@pytest.mark.parametrize("cell", ["1/2", "۱۳۹۷/۰۴/۲۷", "%", "5%5"])
+def test_a_fraction_or_a_date_is_no_number(cell):
+    assert np.isnan(parse_number(cell, "."))
+
+
 @pytest.mark.parametrize("missing", ["", "?", " ? ", "NA", "N/A", "NaN", "null", "#N/A"])
 def test_a_missing_number_is_nan(read, missing):
     values = read(f"a,label\n1,0\n{missing},1\n3,1\n")[0]

@@ -104,10 +104,15 @@ def _marks_shown(point: Floats, comma: Floats) -> dict[Mark, int]:
 def _refuse_doubt(
     records: Records, name: str, point: Floats, comma: Floats, mixed_marks: bool
 ) -> None:
-    """With nothing to go by, 1.200 has a decimal point, except beside 950 among semicolons."""
+    """With nothing to go by, 1.200 has a decimal point, except beside 950 among semicolons.
+
+    The Persian comma of ۹۸،۱۲۰ parts thousands, as it does in an article.
+    """
     doubtful: Mask = np.abs(point - comma) > 0
     if not mixed_marks and not (records.separator == ";" and (point == comma).any()):
         doubtful &= np.abs(point) > np.abs(comma)
+    if doubtful.any():
+        doubtful &= ["،" not in cell_text(cell) for cell in column(records, name)]
     if doubtful.any():
         row = int(doubtful.argmax())
         raise records.fault(

@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets type them: 1,234.5 or 1.234,5 or ۱٬۲۳۴٫۵."""
+"""Numbers as people and spreadsheets type them: 1,234.5 or 1.234,5 or ۱٬۲۳۴٫۵ or ۱۲/۵٪."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from typing import Any
 from tarazu.corpus.table import Mark
 
 # The Persian marks and a space between thousands mean one thing only.
-_SIGNS = str.maketrans("−–،'’ ", "--,٬٬٬", "\u200e\u200f\u061c")
+_SIGNS = str.maketrans("−–،'’ ٪", "--,٬٬٬%", "\u200e\u200f\u061c")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -19,6 +19,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+_PERSIAN_SLASH = re.compile(r"(?<=[۰-۹٠-٩])/")  # a decimal mark, where 1/2 is a fraction
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
@@ -36,6 +37,8 @@ def parse_number(cell: Any, mark: Mark) -> float:
     text = unicodedata.normalize("NFKC", cell).strip().translate(_SIGNS)
     if text.lower() in ("true", "false"):
         return float(text.lower() == "true")
+    scale = 100 if "%" in (text[:1], text[-1:]) else 1  # as a spreadsheet holds a percentage
+    text = _PERSIAN_SLASH.sub("٫", text.strip("%٬") if scale > 1 else text)
     if text[:1] + text[-1:] == "()":
         text = f"-{text[1:-1]}"
     elif text.endswith("-"):
@@ -44,4 +47,4 @@ def parse_number(cell: Any, mark: Mark) -> float:
     if not match or not (match[1] or match[2]):
         return math.nan
     sign, whole = "-" * text.startswith("-"), re.sub(r"\D", "", match[1])
-    return float(f"{sign}{whole}.{match[2] or ''}{match[3] or ''}")
+    return float(f"{sign}{whole}.{match[2] or ''}{match[3] or ''}") / scale
