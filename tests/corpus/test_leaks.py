@@ -90,6 +90,14 @@ def test_three_rows_of_each_class_show_a_leak(rows, kind):
         refuse_leaks(frame, frame["label"], TEXT)
 
 
+@pytest.mark.parametrize("kind", [kind for kind in LEAKS if kind != "subsection"])
+@pytest.mark.parametrize(("size", "classes"), [(2, 7), (3, 4), (4, 3)])
+def test_a_code_shows_in_a_tiny_file_once_chance_cannot_explain_it(rows, kind, size, classes):
+    frame = pd.DataFrame(leaking(rows, kind)[1]).groupby("label").head(size).sort_values("label")
+    with pytest.raises(InputError, match="gives the label away"):
+        refuse_leaks(frame[: size * classes], frame["label"][: size * classes], TEXT)
+
+
 def test_a_frame_is_checked_as_its_file_is(rows, save):
     _, rows = leaking(rows, "kicker")
     labels = [row["label"] for row in rows]

@@ -173,6 +173,7 @@ def _codes(rows: Rows, sizes: Counter[str], fewest: int) -> Codes:
     counts = Counter((label, value) for values, label in rows for value in values)
     anywhere = Counter(value for values, _ in rows for value in values)
     total = sizes.total()
+    fewest = max(2, min(fewest, total // len(sizes)))  # a tiny file's classes have no more
     return {
         (label, value): inside
         for (label, value), inside in counts.items()
