@@ -173,11 +173,13 @@ def _codes(rows: Rows, sizes: Counter[str], fewest: int) -> Codes:
     counts = Counter((label, value) for values, label in rows for value in values)
     anywhere = Counter(value for values, _ in rows for value in values)
     total = sizes.total()
-    fewest = max(2, min(fewest, total // len(sizes)))  # a tiny file's classes have no more
+    # A tiny file's classes have fewer rows than that, so there each of them must hold the value.
+    is_tiny = total < fewest * len(sizes)
+    least = {label: max(2, min(fewest, n)) if is_tiny else fewest for label, n in sizes.items()}
     return {
         (label, value): inside
         for (label, value), inside in counts.items()
-        if inside >= max(fewest, _PRECISION * anywhere[value])
+        if inside >= max(least[label], _PRECISION * anywhere[value])
         and inside * (total - sizes[label]) >= 10 * (anywhere[value] - inside) * sizes[label]
     }
 
