@@ -15,7 +15,9 @@ from tarazu.validation import check_number, check_whole
 
 # SGD starts at ln 2. Noise can lift it a little above that; only divergence lifts it this far.
 _DIVERGED_LOSS = 1.1 * math.log(2)
-_BLOCK_ROWS = 16_384  # The temporaries of this many scores stay in the cache.
+# A block stays in the cache. From 10,000 on, OpenBLAS would also wake its threads for each dot
+# product, which takes far longer than the product.
+_BLOCK_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,9 @@ def fit_by_newton(scores: Floats, targets: Floats) -> Platt:
     standard /= spread
     share = targets.mean()
     start: Floats = np.array([0, math.log(share / (1 - share))])
-    if len(scores) > 2 * _BLOCK_ROWS:
+    if len(scores) > 4 * _BLOCK_ROWS:
         # A sample's optimum saves most of the passes over all rows, unless it missed an outlier.
-        sample = np.random.default_rng(0).integers(len(scores), size=_BLOCK_ROWS // 2)
+        sample = np.random.default_rng(0).integers(len(scores), size=_BLOCK_ROWS)
         if np.abs(standard[sample]).max() > 0.25:
             start, _ = minimise(partial(_log_loss, standard[sample], targets[sample]), start)
     (slope, intercept), losses = minimise(partial(_log_loss, standard, targets), start)
