@@ -23,7 +23,7 @@ INTELEX_SCRIPT = Path(__file__).with_name("intelex_peer.py")
 
 def comparisons() -> Iterator[Comparison]:
     for features, over_sklearn, over_intelex in (5, 20, 3), (100, 12, 2):
-        X, y, rows = _table(features)
+        X, y, rows = table(features)
         svc = SVC(gamma=0.001, C=100).fit(X, y)
         many = _decision(f"{ROWS:,} rows, {features} features", svc, rows, over_sklearn)
         yield many
@@ -31,13 +31,13 @@ def comparisons() -> Iterator[Comparison]:
         yield _decision(f"one row, {features} features", svc, rows[:1], 2, repeats=500)
 
     # The study's small γ lets a series do the sum. This one is too large for that.
-    X, y, rows = _table(5)
+    X, y, rows = table(5)
     svc = SVC(gamma=1 / (5 * X.var()), C=100).fit(X, y)
     many = _decision(f"{ROWS:,} rows, 5 features, γ as for `scale`", svc, rows)
     yield many
     yield from _beside_intelex(many, svc, {"X": X, "y": y, "rows": rows}, 2)
 
-    X, y, rows = _table(20, classes=5)
+    X, y, rows = table(20, classes=5)
     yield _decision(f"{ROWS:,} rows, 20 features, 5 classes", SVC().fit(X, y), rows)
     wide = random_array((4000, 50_000), density=0.002, format="csr", rng=0)
     svc = SVC().fit(wide[:2000], y[:2000])
@@ -52,7 +52,7 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(f"Platt fit, {size:,} scores", "scikit-learn", ours, theirs, target, 7)
 
 
-def _table(features: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def table(features: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """3,000 training rows like the svm study's, their labels, and new rows to score."""
     X, y = make_classification(
         n_samples=5000,

@@ -120,7 +120,7 @@ def test_rows_whose_squares_overflow_score_as_far_away():
 
 @pytest.mark.parametrize(("width", "classes"), [(5, 2), (100, 2), (100, 3)])
 def test_agrees_across_tiles_and_jobs(monkeypatch, width, classes):
-    monkeypatch.setattr(decision, "_JOB_WORK", 2**26)
+    monkeypatch.setattr(decision, "_THREAD_WORK", 0)
     X, y = table(4001 if width == 5 else 1301, width, classes)
     assert_agrees(SVC().fit(X[:700], np.random.default_rng(0).permutation(y[:700])), X)
 
@@ -161,6 +161,16 @@ def test_follows_a_refit_and_new_settings():
         assert_agrees(svc.fit(X, y), X)
     for settings in {"degree": 2}, {"coef0": 1}, {"decision_function_shape": "ovo"}:
         assert_agrees(svc.set_params(**settings), X)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("name", ["support_vectors_", "_dual_coef_", "_intercept_", "intercept_"])
+def test_follows_an_edit_in_place(name, classes):
+    X, y = table(classes=classes)
+    svc = SVC().fit(X, y)
+    assert_agrees(svc, X)
+    getattr(svc, name).flat[-1] += 0.5
+    assert_agrees(svc, X)
 
 
 def test_keeps_no_model_alive():

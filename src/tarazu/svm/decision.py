@@ -20,7 +20,6 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 _TOLERANCE = 2e-9  # On a score.
 _BLOCK_SIZE = 2**21  # The most numbers in a block of very wide rows, or of very many classes.
 _THREAD_WORK = 2**26  # Multiplications: enough to repay starting threads.
-_JOB_WORK = 2**28  # The most in one job.
 _SERIES_WORK = 2**25  # Enough to repay planning a series.
 _EXP_WORK = 25  # What the rest of a kernel value costs, in multiplications.
 
@@ -45,6 +44,8 @@ class KernelMachine:
         """Take the arrays of a fitted SVC or NuSVC."""
         _check_model(svc)
         vectors, names = svc.support_vectors_, getattr(svc, "feature_names_in_", None)
+        # scikit-learn scores with its private arrays, whose signs are flipped for two classes.
+        sign = -1 if len(svc.classes_) == 2 else 1
         return cls(
             kernel=svc.kernel,
             gamma=float(svc._gamma),  # The only record of what "scale" or "auto" came to.
@@ -52,8 +53,8 @@ class KernelMachine:
             degree=int(svc.degree),
             support_vectors=as_csr(vectors) if is_sparse(vectors) else vectors,
             vectors_per_class=tuple(svc.n_support_.tolist()),
-            dual_coefficients=as_dense(svc.dual_coef_),
-            intercepts=svc.intercept_,
+            dual_coefficients=sign * as_dense(svc._dual_coef_),
+            intercepts=sign * svc._intercept_,
             one_vs_rest=svc.decision_function_shape == "ovr",
             feature_names=None if names is None else tuple(names),
         )
@@ -63,12 +64,12 @@ class KernelMachine:
         rows = feature_rows(X, self.support_vectors.shape[1], self.feature_names)
         series = self._series if rows.shape[0] * self._row_work > _SERIES_WORK else None
         if not (series and (found := series.sums(as_dense(rows), self._row_work))):
-            return self._score_in_jobs(rows)
+            return self._score(rows)
         (near, sums), scores = found, np.empty(rows.shape[0])
-        scores[near], scores[~near] = sums + self.intercepts, self._score_in_jobs(rows[~near])
+        scores[near], scores[~near] = sums + self.intercepts, self._score(rows[~near])
         return scores
 
-    @property
+    @cached_property
     def _row_work(self) -> int:
         return self.support_vectors.size + _EXP_WORK * self.support_vectors.shape[0]
 
@@ -86,25 +87,22 @@ class KernelMachine:
         weight = float(np.abs(self.dual_coefficients).sum(axis=1).max())
         return RbfKernel(self.support_vectors, self.gamma, _TOLERANCE / weight)
 
-    def _score_in_jobs(self, rows: Rows) -> Floats:
-        count = rows.shape[0]
-        work = count * self._row_work
-        if work < _THREAD_WORK:
-            return self._score(rows)
-        # Equal jobs, as many as a power of two, end together on most machines.
-        step = 1 + (count >> max(work // _JOB_WORK, 1).bit_length())
-        jobs = [rows[start : start + step] for start in range(0, count, step)]
-        return np.concatenate(run_on_threads(self._score, jobs))
-
     def _score(self, rows: Rows) -> Floats:
-        classes = len(self.vectors_per_class)
+        count, classes, step = rows.shape[0], len(self.vectors_per_class), self._block_rows(rows)
+        if 0 < count <= step:
+            return self._score_block(rows)
         columns = classes if self.one_vs_rest else len(self.intercepts)
-        scores = np.empty(rows.shape[0] if classes == 2 else (rows.shape[0], columns))
-        # The kernel redoes whatever overflows on the way to a finite value.
-        with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-            step = self._block_rows(rows)
-            for start in range(0, len(scores), step):
-                scores[start : start + step] = self._score_block(rows[start : start + step])
+        scores = np.empty(count if classes == 2 else (count, columns))
+
+        def fill(start: int) -> None:
+            scores[start : start + step] = self._score_block(rows[start : start + step])
+
+        # A job for each block, so that a thread whose core is busy holds up no other.
+        if count * self._row_work > _THREAD_WORK:
+            run_on_threads(fill, range(0, count, step))
+        else:
+            for start in range(0, count, step):
+                fill(start)
         return scores
 
     def _block_rows(self, rows: Rows) -> int:
@@ -115,6 +113,7 @@ class KernelMachine:
         row_size = max(len(self.vectors_per_class) ** 2, 0 if stays_sparse else width)
         return min(cached, 1 + _BLOCK_SIZE // row_size)
 
+    @np.errstate(over="ignore", under="ignore", invalid="ignore")  # The kernel redoes overflows.
     def _score_block(self, rows: Rows) -> Floats:
         tiles, step = self._kernel.against(rows), TILE_SIZE // rows.shape[0]
 
@@ -141,8 +140,8 @@ class KernelMachine:
         return sums.sum(axis=1) + confidence / (3 * (np.abs(confidence) + 1))
 
 
-_machines: WeakKeyDictionary[Any, tuple[object, tuple[object, ...], KernelMachine]]
-_machines = WeakKeyDictionary()
+# Each SVC's settings and the bytes of its arrays, as they were when its machine was made.
+_machines: WeakKeyDictionary[Any, tuple[list[Any], KernelMachine]] = WeakKeyDictionary()
 
 
 def decision_function(svc: Any, X: Any) -> Floats:
@@ -151,15 +150,25 @@ def decision_function(svc: Any, X: Any) -> Floats:
     `X` is (n_rows, n_features). The scores are (n_rows,) for two classes. For K they are
     (n_rows, K), or (n_rows, K(K−1)/2) with `decision_function_shape="ovo"`.
     """
-    _check_model(svc)
-    # Every fit makes new support vectors. These settings take effect without one.
-    settings = svc.kernel, svc.coef0, svc.degree, svc.decision_function_shape
-    known = _machines.get(svc)
-    if not known or known[0] is not svc.support_vectors_ or known[1] != settings:
-        known = _machines[svc] = svc.support_vectors_, settings, KernelMachine.from_svc(svc)
-    scores = known[2].decision_function(X)
+    if not (hasattr(svc, "decision_function_shape") and hasattr(svc, "support_vectors_")):
+        _check_model(svc)
+    state, known = _state_of(svc), _machines.get(svc)
+    if not known or known[0] != state:
+        # Unlike bytes, a bytearray is compared with a view by memcmp, with no copy.
+        copy = [bytearray(part) if isinstance(part, memoryview) else part for part in state]
+        known = _machines[svc] = copy, KernelMachine.from_svc(svc)
+    scores = known[1].decision_function(X)
     # Sample weights of zero may leave one pair of several classes, which is still a column.
     return scores[:, None] if scores.ndim == 1 and len(svc.classes_) > 2 else scores
+
+
+def _state_of(svc: Any) -> list[Any]:
+    """All that its scores depend on. A refit, `set_params` or an edit in place changes this."""
+    state = [svc.kernel, svc._gamma, svc.coef0, svc.degree, svc.decision_function_shape]
+    for array in svc.support_vectors_, svc._dual_coef_, svc._intercept_, svc._n_support:
+        parts = (array.data, array.indices, array.indptr) if is_sparse(array) else (array,)
+        state += [array.shape, *(part.ravel().data for part in parts)]
+    return [*state, *getattr(svc, "feature_names_in_", ())]
 
 
 def _check_model(svc: Any) -> None:
