@@ -40,14 +40,14 @@ def test_each_class_is_cut_60_20_20_and_the_seed_matters():
         [100, 60, 20, 20],
         [5, 3, 1, 1],
     ]
-    assert 0.4 < np.mean(split(labels).sides != split(labels, seed=1).sides) < 0.7
+    assert 0.4 < np.mean(split(labels).subsets != split(labels, seed=1).subsets) < 0.7
 
 
 def test_a_few_new_or_relabelled_rows_move_few_others():
     y = np.arange(1000) % 5
     changed = np.append(y, [0, 1, 2, 2, 4])
     changed[[3, 77, 500]] = 1
-    moved = split(labelled(y)).sides != split(labelled(changed)).sides[:1000]
+    moved = split(labelled(y)).subsets != split(labelled(changed)).subsets[:1000]
     assert moved.sum() <= 10
 
 
@@ -55,8 +55,8 @@ def test_a_few_new_or_relabelled_rows_move_few_others():
 def test_groups_stay_whole_and_every_class_trains(rows, seed):
     y, groups = zip(*rows, *((row % 2, 100 + row) for row in range(60)), strict=True)
     result = split(labelled(y, groups), seed)
-    assert len(set(zip(result.groups, result.sides, strict=True))) == len(set(groups))
-    assert set(result.y[result.sides == TRAIN]) == set(result.y)
+    assert len(set(zip(result.groups, result.subsets, strict=True))) == len(set(groups))
+    assert set(result.y[result.subsets == TRAIN]) == set(result.y)
 
 
 def test_the_audit_lists_a_class_of_one_row_and_conflicting_duplicates():
@@ -84,7 +84,7 @@ def test_ids_are_distinct_and_ignore_order_and_labels():
 def test_four_rotations_validate_every_row_but_the_test_rows_once():
     labels = labelled(np.arange(1000) % 5)
     single, rotated = split(labels, 9), split(labels, 9, "auto")
-    np.testing.assert_array_equal(rotated.sides, single.sides)
+    np.testing.assert_array_equal(rotated.subsets, single.subsets)
     assert [tuple(map(len, rotation)) for rotation in rotated.rotations] == [(600, 200)] * 4
     validated = np.concatenate([rotation.validation for rotation in rotated.rotations])
     assert (
@@ -128,7 +128,7 @@ def test_smaller_shares_nest_and_leave_the_held_out_rows_alone():
     assert (len(tenth.training), len(half.training)) == pytest.approx((80, 400), abs=2)
     least = with_train_share(whole, 0.001, seed=0)
     assert [set(least.y[training]) for training, _ in least.rotations] == [{0, 1, 2}] * 4
-    np.testing.assert_array_equal([tenth.sides, tenth.folds], [whole.sides, whole.folds])
+    np.testing.assert_array_equal([tenth.subsets, tenth.folds], [whole.subsets, whole.folds])
     assert [len(training) for training, _ in half.rotations] == pytest.approx([300] * 4, abs=25)
 
 
@@ -150,7 +150,7 @@ def test_time_runs_from_training_to_test_and_undated_rows_take_no_part():
 
 def test_a_later_reprint_goes_with_its_original():
     labels = replace(labelled(np.arange(100) % 2, [*range(99), 0]), dates=np.arange(100))
-    assert split_by_time(labels, 0.2, 0.2).sides[99] == TRAIN
+    assert split_by_time(labels, 0.2, 0.2).subsets[99] == TRAIN
 
 
 @pytest.mark.parametrize(("dates", "cause"), [(None, "needs dates"), (np.ones(50, int), "differ")])

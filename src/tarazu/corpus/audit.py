@@ -6,28 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from tarazu.corpus.split import NO_DATE, NO_FOLD, SIDES, TRAIN, Split
+from tarazu.corpus.split import NO_DATE, NO_FOLD, SUBSETS, TRAIN, Split
 
 
 def audit_split(split: Split) -> dict[str, Any]:
-    """Rows by class and by side of the first rotation, and what the rotations add to that."""
-    names = (*SIDES, "unused") if not split.learns[split.sides == TRAIN].all() else SIDES
-    sides = np.where((split.sides == TRAIN) & ~split.learns, len(SIDES), split.sides)
+    """Rows by class and by subset of the first rotation, and what the rotations add to that."""
+    names = (*SUBSETS, "unused") if not split.learns[split.subsets == TRAIN].all() else SUBSETS
+    subsets = np.where((split.subsets == TRAIN) & ~split.learns, len(SUBSETS), split.subsets)
     counts = np.zeros((len(split.classes), len(names)), int)
-    np.add.at(counts, (split.y, sides), 1)
+    np.add.at(counts, (split.y, subsets), 1)
     classes = {
         split.classes[code]: {"rows": int(counts[code].sum())}
         | dict(zip(names, counts[code].tolist(), strict=True))
         for code in np.argsort(-counts.sum(axis=1), kind="stable")
     }
-    scored = set(split.y[(split.folds != NO_FOLD) | (split.sides != TRAIN)].tolist())
+    scored = set(split.y[(split.folds != NO_FOLD) | (split.subsets != TRAIN)].tolist())
     trained = set(split.y[split.learns].tolist())
     return {
         "split": dict(zip(names, counts.sum(axis=0).tolist(), strict=True)),
         "rotations": len(split.rotations),
         "validated": int(np.count_nonzero(split.folds != NO_FOLD)),
         "members_trained_on": len(split.training),
-        "undated": len(sides) if split.dates is None else int(np.sum(split.dates == NO_DATE)),
+        "undated": len(subsets) if split.dates is None else int(np.sum(split.dates == NO_DATE)),
         "classes": classes,
         "only_in_training": [name for code, name in enumerate(split.classes) if code not in scored],
         "never_trained": [name for code, name in enumerate(split.classes) if code not in trained],
@@ -44,7 +44,7 @@ def duplicate_sets(split: Split, places: Sequence[str]) -> list[dict[str, Any]]:
             "rows": [places[row] for row in rows],
             "labels": [split.classes[code] for code in split.y[rows]],
             "conflict": len(set(split.y[rows])) > 1,
-            "crosses_split": len(set(split.sides[rows])) > 1,
+            "crosses_split": len(set(split.subsets[rows])) > 1,
         }
         for rows in members.values()
     ]

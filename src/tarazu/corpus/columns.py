@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from tarazu.corpus.names import DATA_NAMES, FIELD_NAMES, LABEL_NAMES, last_key, name_key, ranked
+from tarazu.corpus.names import FIELD_NAMES, LABEL_NAMES, is_data_name, last_key, name_key, ranked
 from tarazu.corpus.records import Cells, Records, listing
 from tarazu.errors import InputError
 
@@ -142,7 +142,7 @@ class Columns:
 def inner_cells(cells: Iterable[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
     """The dotted name and value of all that lies inside the cells that are objects."""
     for name, cell in cells:
-        if isinstance(cell, dict) and last_key(name).removesuffix("links") not in DATA_NAMES:
+        if isinstance(cell, dict) and not is_data_name(name.rpartition(".")[2]):
             inner = [
                 (f"{name}.{key}", value) for key, value in cell.items() if value not in (None, "")
             ]

@@ -83,7 +83,8 @@ def read_corrections(
         renamed: `corpus.classes`, so that a line may give a class's old name.
     """
     # In a copy of wrong_labels.csv, `label` is the archive's and `correction` is the choice.
-    lines = _read_lines(path, CORRECTION_NAMES, LABEL_NAMES)
+    table = _read_table(path)
+    lines = _read_lines(table, CORRECTION_NAMES, LABEL_NAMES)
     filled = [line for line in lines if line.label]
     rows, names = _RowIds(labels.ids, own_ids), _ClassNames(labels.classes, renamed or {})
     chosen, chosen_in, unknown = np.full(len(labels.y), UNDECIDED), {}, []
@@ -100,7 +101,15 @@ def read_corrections(
                     f" {listing([labels.classes[chosen[row]]])} for the same article or an exact"
                     " copy of it. Delete one of the two."
                 )
-    _refuse_choices_in_label(path, {line.row for line in filled}, labels, rows, names)
+    # A line that chose nothing may have had its choice typed over the archive's label.
+    for line, typed in zip(lines, _read_lines(table, LABEL_NAMES, CORRECTION_NAMES), strict=True):
+        with naming(f"{path}, row {line.row}"):
+            row = rows.find(line.id) if typed.label and not line.label else None
+            if row is not None and names.code(typed.label) not in labels.y[rows.firsts == row]:
+                raise InputError(
+                    '"label" is not the archive\'s, and "correction" is empty. Write choices in'
+                    ' "correction", or delete this line if the archive has changed since.'
+                )
     if filled and len(unknown) == len(filled):
         raise InputError(
             f"{path}: no article has any of its ids, such as {listing([filled[0].id])}. An id"
@@ -146,10 +155,11 @@ def _read_table(path: Location) -> Columns | None:
     return Columns(batches) if batches else None
 
 
-def _read_lines(path: Location, *choice_names: Mapping[str, int]) -> list[Line]:
+def _read_lines(columns: Columns | None, *choice_names: Mapping[str, int]) -> list[Line]:
     """The choices are in the first column that has a name in one of `choice_names`."""
-    if (columns := _read_table(path)) is None:
+    if columns is None:
         return []
+    path = columns.source
     id_names = ranked(ID_NAMES, columns.names)
     label_names = [name for ranks in choice_names for name in ranked(ranks, columns.names)]
     if not (id_names and label_names):
@@ -229,17 +239,3 @@ class _ClassNames:
     def _damage(key: str) -> str:
         """Excel reads 007 as 7, and may save the Persian ی, which Windows-1256 lacks, as "?"."""
         return key.lstrip("0") if key.isdecimal() else key.replace("ی", "?")
-
-
-def _refuse_choices_in_label(
-    path: Location, filled: set[str], labels: Labels, rows: _RowIds, names: _ClassNames
-) -> None:
-    """A line that is not `filled` may have had its choice typed over the archive's label."""
-    for line in _read_lines(path, LABEL_NAMES, CORRECTION_NAMES):
-        with naming(f"{path}, row {line.row}"):
-            row = rows.find(line.id) if line.label and line.row not in filled else None
-            if row is not None and names.code(line.label) not in labels.y[rows.firsts == row]:
-                raise InputError(
-                    '"label" is not the archive\'s, and "correction" is empty. Write choices in'
-                    ' "correction", or delete this line if the archive has changed since.'
-                )

@@ -9,13 +9,12 @@ import pyarrow as pa
 
 from tarazu.corpus.columns import Columns, Names, as_list, column, holds, inner_cells, role_of
 from tarazu.corpus.names import (
-    DATA_NAMES,
     FIELD_NAMES,
     HTML_NAMES,
     NEVER_PROSE,
     REMARK_NAMES,
+    is_data_name,
     last_key,
-    name_key,
 )
 from tarazu.corpus.prose import adds_prose, visible
 from tarazu.corpus.records import MAX_CHARACTERS, Cells, Records, cell_text, listing, too_long
@@ -24,14 +23,15 @@ from tarazu.errors import InputError
 from tarazu.strings import strings_of
 from tarazu.text.documents import FIELDS
 
-# Words that make a column prose: beside a body, in a row without one, and under a field's name.
+# The fewest words that count as prose: in an unread column beside a body, in one of a row with no
+# body, and in a second column of a field.
 _WORDS_BESIDE_BODY, _WORDS_WITHOUT_BODY, _WORDS_OF_FIELD = 12, 8, 3
 
 type Sources = dict[str, list[str]]  # each field's columns
 
 
 class FieldReader:
-    """Turns batches of rows into articles. A row's article rests on its own cells alone.
+    """Turns batches of rows into articles. Each row is read independently of the others.
 
     Args:
         text: The only columns to read. Without them, fields are found by their usual names.
@@ -70,7 +70,7 @@ class FieldReader:
             field: list(map(_lines, zip(*columns, strict=True))) for field, columns in parts.items()
         }
         if not self._text:
-            self._find(records, cells, texts)
+            self._add_usual_names(records, cells, texts)
         texts = {field: texts.get(field) or [""] * len(records.rows) for field in self.sources}
         for column_texts in texts.values():
             if len(longest := max(column_texts, key=len, default="")) > MAX_CHARACTERS:
@@ -83,15 +83,20 @@ class FieldReader:
         if not (self._text or self.sources.keys() - {"tags"} or only_tags):
             raise columns.missing("no column is plainly the text", self._setting)
 
-    def _find(self, records: Records, usual: dict[str, Cells], texts: dict[str, list[str]]) -> None:
-        """Fill in `texts` from the columns with usual names, and ask about any other prose."""
+    def _add_usual_names(
+        self, records: Records, usual: dict[str, Cells], texts: dict[str, list[str]]
+    ) -> None:
+        """Fill in `texts` from the columns with usual names, and refuse prose in any other.
+
+        `usual` has the cells of the columns that a model was trained on, already in `texts`.
+        """
         cells = {name: records.cells(name) for name in records.names}
         if "text" in cells:
             cells["text"] = without_joined_fields(records, False)
-        trained = set(texts)
+        trained = set(texts)  # the fields of the model's own columns
+        every = {*FIELDS} - {"tags"} | trained
         bodies = [name for name in usual if role_of(name) == "body"]
         main = bodies or [name for name in usual if role_of(name) != "tags"]
-        every = {*FIELDS} - {"tags"} | trained
         if not main or not self.sources:
             for field, names in _by_role(cells, self._label).items():
                 if field in every and field not in self.sources:
@@ -118,7 +123,7 @@ class FieldReader:
                 self._refuse_prose({name: row[name] for name in unread}, article, records, at)
 
     def _add_columns(self, text: str, field: str, names: list[str], row: Mapping[str, Any]) -> str:
-        """`text`, and then that of each column which is no copy of what comes before it."""
+        """`text`, followed by each of the columns `names` that does not repeat it."""
         for name in names:
             more = text_of(row[name], field)
             if last_key(name) in HTML_NAMES:
@@ -207,7 +212,7 @@ def _lines(texts: Iterable[str]) -> str:
 
 def _by_role(names: Iterable[str], label: str | None) -> Sources:
     """The columns that have one of each field's usual names, the likeliest first."""
-    free = [name for name in names if not holds(name, label) and not _is_data(name, parents=True)]
+    free = [n for n in names if not (holds(n, label) or any(map(is_data_name, n.split(".")[:-1])))]
     found = {
         field: sorted(
             (n for n in free if last_key(n) in ranks), key=lambda n: (ranks[last_key(n)], n)
@@ -215,11 +220,6 @@ def _by_role(names: Iterable[str], label: str | None) -> Sources:
         for field, ranks in FIELD_NAMES.items()
     }
     return {field: names for field, names in found.items() if names}
-
-
-def _is_data(name: str, parents: bool = False) -> bool:
-    parts = name.split(".")[: -1 if parents else None]
-    return any(name_key(part).removesuffix("links") in DATA_NAMES for part in parts)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -248,7 +248,8 @@ def _choose(
         for name in (*outer, *inner)
         if not any(holds(source, name) for source in read)
         and not any(holds(name, other) for other in inner if other != name)
-        and not (_is_data(name) or name == label or last_key(name) in NEVER_PROSE)
+        and not any(map(is_data_name, name.split(".")))
+        and not (name == label or last_key(name) in NEVER_PROSE)
     ]
     return {field: found[field] for field in FIELDS if field in found}, others
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from tarazu.corpus.names import SUBSETS, name_key, name_keys
+from tarazu.corpus.names import SUBSET_NAMES, name_key, name_keys
 from tarazu.corpus.records import cell_text, listing
 from tarazu.corpus.tags import name_in, parse_literal
 from tarazu.errors import InputError
@@ -86,7 +86,9 @@ def section_level(labels: Paths, counts: Counter[Label], setting: str) -> int:
             if len(path) > level:
                 parents[name_key(path[level - 1])] += rows
         total = sum(reaching.values())
-        roots = sum(rows for name, rows in parents.items() if name in _ROOTS or name in SUBSETS)
+        roots = sum(
+            rows for name, rows in parents.items() if name in _ROOTS or name in SUBSET_NAMES
+        )
         shared = len({class_key(path[level - 1]) for path in reaching}) == 1
         if not parents:
             return level

@@ -15,7 +15,7 @@ from tarazu.corpus.names import (
     ID_NAMES,
     LINK_NAMES,
     SPLIT_NAMES,
-    SUBSETS,
+    SUBSET_NAMES,
     name_key,
     ranked,
 )
@@ -74,7 +74,7 @@ def read_split(
     names = columns.ranked(SPLIT_NAMES) if named is True else [columns.one(str(named), setting)]
     for name in names:
         values = list(map(cell_text, columns.cells(name)))
-        subsets = [SUBSETS.get(name_key(value), "") for value in values]
+        subsets = [SUBSET_NAMES.get(name_key(value), "") for value in values]
         if any(subsets) or named is not True:
             origin, fault = name, f"{listing([name])} holds"
             break
@@ -102,7 +102,7 @@ def _subset_of_place(place: str) -> str:
         parts.append(list(map(name_key, _NOT_A_LETTER.split(file))))
     parts += [list(map(name_key, _NOT_A_LETTER.split(folder))) for folder in folders[:1]]
     for words in parts:
-        if len(found := {SUBSETS[word] for word in words if word in SUBSETS}) == 1:
+        if len(found := {SUBSET_NAMES[word] for word in words if word in SUBSET_NAMES}) == 1:
             return found.pop()
     return ""
 

@@ -37,7 +37,7 @@ def _ranks(*groups: str) -> dict[str, int]:
 
 def name_keys(names: str) -> set[str]:
     """The `name_key` of each of the comma-separated `names`."""
-    return set(map(name_key, names.split(",")))
+    return set(map(name_key, names.split(","))) - {""}
 
 
 def _in_order(names: str) -> dict[str, int]:
@@ -95,7 +95,7 @@ DATE_NAMES = _in_order(
     " datetime, تاریخ و ساعت, تاریخ و زمان, timestamp, created at, created, time, زمان"
 )
 SPLIT_NAMES = _in_order("split, subset, set, partition, data split, dataset, fold, مجموعه")
-SUBSETS = {
+SUBSET_NAMES = {
     name_key(name): subset
     for subset, names in {
         "train": "train, training, آموزش",
@@ -115,6 +115,11 @@ NEVER_PROSE = frozenset().union(
     name_keys("copyright, license, licence, author, authors, byline, نویسنده, نویسندگان, خبرنگار"),
 )
 KNOWN_NAMES = frozenset().union(*FIELD_NAMES.values(), LABEL_NAMES, ID_NAMES)
+
+
+def is_data_name(name: str) -> bool:
+    """Whether what lies inside an object called `name`, such as "newsPathLinks", is never text."""
+    return name_key(name).removesuffix("links") in DATA_NAMES
 
 
 def ranked(ranks: Mapping[str, int], names: Iterable[str]) -> list[str]:

@@ -27,7 +27,6 @@ _LABEL_SETTING = "table.label"
 _FEATURES_SETTING = "table.features"
 _MANY = 20  # rows or classes: too many for a pattern to be chance
 
-
 _SURE_LABELS = name_keys("label, labels, target, outcome, برچسب, لیبل")
 # Any of these may also be a feature: a passenger's class, a product's category, a coordinate.
 _LIKELY_LABELS = LABEL_NAMES.keys() | name_keys(

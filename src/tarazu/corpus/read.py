@@ -128,11 +128,8 @@ def read_articles(
         setting("known_in_advance"),
     )
 
-    if (
-        spare_tags
-        and not named
-        and (tags := ranked(FIELD_NAMES["tags"], (n for n in columns.names if n != label)))
-    ):
+    tags = ranked(FIELD_NAMES["tags"], (name for name in columns.names if name != label))
+    if spare_tags and tags and not named:
         texts["tags"] = [text_of(cell, "tags") for cell in columns.cells(tags[0])]
     cells = {"row": columns.rows, "label": labels, **texts}
     rows = string_table({name: compress(values, kept) for name, values in cells.items()})

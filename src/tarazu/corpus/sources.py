@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from tarazu.corpus.folders import folder_records
 from tarazu.corpus.formats import file_records, piped_records
 from tarazu.corpus.json_records import parsed_records
-from tarazu.corpus.names import KNOWN_NAMES, name_key
+from tarazu.corpus.names import KNOWN_NAMES, name_keys
 from tarazu.corpus.records import Location, Records
 from tarazu.errors import InputError
 
@@ -28,7 +28,7 @@ def read_records(
     """
     if isinstance(source, list):
         return parsed_records(source, "The request")
-    expected = KNOWN_NAMES | {name_key(part) for name in named for part in name.split(",")}
+    expected = KNOWN_NAMES | name_keys(",".join(named))
     if not isinstance(source, str | os.PathLike):
         return piped_records(source, expected)
     if not os.fspath(source):

@@ -16,7 +16,7 @@ from tarazu.corpus.identity import content_hashes, scramble
 from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError
 
-SIDES = ("train", "validation", "test")
+SUBSETS = ("train", "validation", "test")
 TRAIN, VALIDATION, TEST = range(3)
 NO_FOLD = UNDECIDED = -1
 NO_DATE = np.iinfo(np.int64).min
@@ -42,7 +42,7 @@ class Labels:
     y: Ints  # indices into `classes`
     classes: tuple[str, ...]
     dates: Ints | None = None  # Unix time, or NO_DATE
-    given: Ints | None = None  # the corpus's own split, as indices into SIDES
+    given: Ints | None = None  # the corpus's own split, as indices into SUBSETS
     fingerprints: Fingerprints | None = None  # of articles
     scheme: LabelScheme = field(default_factory=LabelScheme)
     corrections: Ints | None = None  # the class that an editor chose, or UNDECIDED
@@ -66,13 +66,13 @@ class Labels:
 class Split(Labels):
     """Labels, with each row's part in the study."""
 
-    sides: Ints  # in the first rotation, as indices into SIDES
+    subsets: Ints  # in the first rotation, as indices into SUBSETS
     folds: Ints = field(repr=False)  # the rotation that validates the row, or NO_FOLD
     learns: Mask = field(repr=False)  # whether the model that the test rows score is fitted on it
 
-    def rows(self, *sides: str) -> Ints:
-        """The rows on these sides of the first rotation."""
-        return np.flatnonzero(np.isin(self.sides, [SIDES.index(side) for side in sides]))
+    def rows(self, *subsets: str) -> Ints:
+        """The rows in these subsets of the first rotation."""
+        return np.flatnonzero(np.isin(self.subsets, [SUBSETS.index(subset) for subset in subsets]))
 
     @property
     def training(self) -> Ints:
@@ -98,7 +98,7 @@ def split_rows(
 
     The test rows end the line, and the validation fold moves back from them once for each of
     `folds`. "auto" goes on until ENOUGH_VALIDATED rows have had their turn. A new or relabelled row
-    shifts each cut by one place, so few others change sides.
+    shifts each cut by one place, so few others change subsets.
     """
     _check_classes(labels)
     room = int((1 - test) / validation + 1e-9)
@@ -118,9 +118,9 @@ def split_rows(
         for code in np.setdiff1d(labels.y, labels.y[trains]):
             first = lineup[np.isin(lineup, labels.groups[labels.y == code])][0]
             group_folds[first], is_test[first] = NO_FOLD, False
-    sides = np.select([is_test, group_folds == 0], [TEST, VALIDATION], TRAIN)[labels.groups]
-    learns = sides == TRAIN if folds == 1 else sides != TEST
-    return _checked(labels, sides, group_folds[labels.groups], learns)
+    subsets = np.select([is_test, group_folds == 0], [TEST, VALIDATION], TRAIN)[labels.groups]
+    learns = subsets == TRAIN if folds == 1 else subsets != TEST
+    return _checked(labels, subsets, group_folds[labels.groups], learns)
 
 
 def split_by_time(labels: Labels, validation: float, test: float) -> Split:
@@ -142,21 +142,21 @@ def split_by_time(labels: Labels, validation: float, test: float) -> Split:
     known = dates != never
     _, moment, sizes = np.unique(dates[known], return_inverse=True, return_counts=True)
     places = (sizes.cumsum() - sizes / 2) / sizes.sum()
-    sides = np.full(len(dates), TRAIN)
-    sides[known] = np.searchsorted([1 - validation - test, 1 - test], places)[moment]
+    subsets = np.full(len(dates), TRAIN)
+    subsets[known] = np.searchsorted([1 - validation - test, 1 - test], places)[moment]
     way_out = "Add rows, or check that the dates differ."
-    return _checked(labels, sides, _one_fold(sides), known & (sides != TEST), way_out)
+    return _checked(labels, subsets, _one_fold(subsets), known & (subsets != TEST), way_out)
 
 
 def split_as_given(labels: Labels, seed: int, validation: float) -> Split:
     """The corpus's own split. With no validation rows, a share of its training rows stands in."""
     _check_classes(labels)
     assert labels.given is not None
-    sides, learns = labels.given.copy(), labels.given == TRAIN
-    if not (sides == VALIDATION).any():
+    subsets, learns = labels.given.copy(), labels.given == TRAIN
+    if not (subsets == VALIDATION).any():
         places = _line_up(labels, seed)[1][labels.groups]
-        sides[learns & (places > 1 - validation)] = VALIDATION
-    return _checked(labels, sides, _one_fold(sides), learns, "Check the column corpus.split.")
+        subsets[learns & (places > 1 - validation)] = VALIDATION
+    return _checked(labels, subsets, _one_fold(subsets), learns, "Check the column corpus.split.")
 
 
 def with_train_share(split: Split, share: float, seed: int) -> Split:
@@ -185,7 +185,7 @@ def _line_up(labels: Labels, seed: object) -> tuple[Ints, Floats]:
     salt = content_hashes([str(seed).encode()])
     lineup = np.argsort(scramble(smallest_ids ^ salt), kind="stable")
     class_in_line = _commonest_classes(labels)[lineup]
-    # Each class rounds its cuts another way, so that many small classes still fill every side.
+    # Each class rounds its cuts another way, so that many small classes still fill every subset.
     roundings = scramble(content_hashes(name.encode() for name in labels.classes) ^ salt) / 2.0**64
     places = np.empty(len(sizes))
     for code, rounding in enumerate(roundings):
@@ -202,8 +202,8 @@ def _commonest_classes(labels: Labels) -> Ints:
     return codes[np.unique(groups, return_index=True)[1]]
 
 
-def _one_fold(sides: Ints) -> Ints:
-    return np.where(sides == VALIDATION, 0, NO_FOLD)
+def _one_fold(subsets: Ints) -> Ints:
+    return np.where(subsets == VALIDATION, 0, NO_FOLD)
 
 
 def _check_classes(labels: Labels) -> None:
@@ -215,18 +215,18 @@ def _check_classes(labels: Labels) -> None:
 
 def _checked(
     labels: Labels,
-    sides: Ints,
+    subsets: Ints,
     folds: Ints,
     learns: Mask,
     way_out: str = "Add rows, or check that the label is the right column.",
 ) -> Split:
-    masks = learns & (folds != 0), folds != NO_FOLD, sides == TEST
+    masks = learns & (folds != 0), folds != NO_FOLD, subsets == TEST
     train, validation, test = (len(np.unique(labels.groups[mask])) for mask in masks)
     if min(train, validation, test) < FEWEST_HELD_OUT:
         distinct = labels.groups.max() + 1
-        if 2 * distinct < len(sides):
+        if 2 * distinct < len(subsets):
             way_out = (
-                f"The rest of the {len(sides)} are duplicates: see split.duplicate_similarity."
+                f"The rest of the {len(subsets)} are duplicates: see split.duplicate_similarity."
             )
         raise InputError(
             f"too few rows to split: {distinct} distinct rows in {len(labels.classes)} classes"
@@ -234,4 +234,6 @@ def _checked(
             f" each needs {FEWEST_HELD_OUT}. {way_out}"
         )
     known = {name: getattr(labels, name) for name in Labels.__dataclass_fields__}
-    return Split(**known, sides=sides.astype(np.int8), folds=folds.astype(np.int32), learns=learns)
+    return Split(
+        **known, subsets=subsets.astype(np.int8), folds=folds.astype(np.int32), learns=learns
+    )

@@ -13,7 +13,7 @@ from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.corrections import audit_corrections, read_corrections
 from tarazu.corpus.identity import spell_ids
 from tarazu.corpus.read import read_articles
-from tarazu.corpus.split import NO_DATE, SIDES, Labels
+from tarazu.corpus.split import NO_DATE, SUBSETS, Labels
 from tarazu.corpus.stored import write_articles
 from tarazu.files import write_json
 from tarazu.memory import release_memory
@@ -58,14 +58,16 @@ def run(params: Params) -> None:
         private["corrections"] = lists
         public["corrections"] = {kind: len(lists[kind]) for kind in lists} | {"blank": found.blank}
         print(account_of_corrections(lists, found.blank), file=sys.stderr)
-    storage.save(paths.LABELS, _with_dates_and_sides(replace(labels, scheme=corpus.scheme), rows))
+    storage.save(paths.LABELS, _with_dates_and_subsets(replace(labels, scheme=corpus.scheme), rows))
     write_json(paths.INTAKE, {"public": public, "private": private})
 
 
-def _with_dates_and_sides(labels: Labels, rows: pa.Table) -> Labels:
+def _with_dates_and_subsets(labels: Labels, rows: pa.Table) -> Labels:
     if "date" in rows.column_names:
         seconds = rows["date"].cast(pa.int64()).to_pylist()
         labels = replace(labels, dates=np.array([NO_DATE if s is None else s for s in seconds]))
     if "split" in rows.column_names:
-        labels = replace(labels, given=np.array(list(map(SIDES.index, rows["split"].to_pylist()))))
+        labels = replace(
+            labels, given=np.array(list(map(SUBSETS.index, rows["split"].to_pylist())))
+        )
     return labels
