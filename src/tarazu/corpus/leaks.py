@@ -19,24 +19,25 @@ from urllib.parse import unquote
 from tarazu.corpus.columns import Columns, Names, as_list, role_of
 from tarazu.corpus.fields import text_of, without_joined_fields
 from tarazu.corpus.labels import class_key
-from tarazu.corpus.names import FIELD_NAMES, last_key, name_key
+from tarazu.corpus.names import FIELD_NAMES, last_key, name_key, name_keys
 from tarazu.corpus.records import listing
 from tarazu.errors import InputError
 
 _MOST_ROWS = 3000  # enough to know a share to within 0.02
-_MOST_BODIES = 500  # they are slower to check, and must give away far more
+_MOST_PROSE = 200  # titles and bodies are slower to check, and must give away far more
 _LEAST_SHARE = 0.15  # of all rows, whose label must be given away
 _LEAST_PROSE_SHARE = 0.5  # the same for titles and bodies, which may honestly open with "Photo:"
 _PRECISION = 0.9  # of a code: the share of its rows that are in its class
 _CHANCE = 0.002
 _LONGEST_CELL = 30  # words, in a column that is not prose
-_EDGE_WORDS, _EDGE_CHARACTERS = 12, 600  # at each end of prose; the characters allow for markup
+_EDGE_CHARACTERS = 600  # at each end of prose, with room for markup
 
 _LEVEL_GAP = re.compile(r"[\n|»›>]")  # a class's own name may hold any other sign
 _PART_GAP = re.compile(r"[\n,،;؛|/\\»«›→>:#@=?()\[\]{}\"'.!]| [-–—] |&nbsp;")
 _WORD_GAP = re.compile(r"[\s_&-]+")
 _DESK = re.compile(r"^(سرویس|گروه|اخبار|خبرهای|بخش) | (news|desk|section)$", re.IGNORECASE)
-_TAG, _SPACED_WORD = re.compile(r"<[^<>]*>"), re.compile(r"\S+\s*")
+_TAG = re.compile(r"<[^<>]*>")
+_PAST_EDGE_WORDS = re.compile(r"(?s)\A(\s*(?:\S+\s*){0,12}).*")
 _ADDRESS_GAP = re.compile(r"[/?=&#.]")
 _ADDRESS = re.compile(r"\S*/\S*")
 
@@ -60,11 +61,11 @@ def refuse_leaking_columns(
         known_in_advance: Columns, or fields, that new articles have too.
         setting: What the user calls `known_in_advance`.
     """
-    known = {name_key(part) for name in as_list(known_in_advance) for part in name.split(",")}
+    known = name_keys(",".join(as_list(known_in_advance)))
     fields = {name: field for field, names in sources.items() for name in names}
     cells = {name: columns.cells(name) for name in fields}
     if "text" in cells and len(cells) > 1:
-        cells["text"] = without_joined_fields(columns.as_records(), leave_body=True)
+        cells["text"] = list(without_joined_fields(columns.as_records(), leave_body=True))
     # Distinct rows, chosen by a hash so that neither repeats nor their order count.
     starts = (
         [f"{text[:100]}{len(text)}" for text in map(str, column)] for column in cells.values()
@@ -99,15 +100,17 @@ def _evidence(name: str, texts: Sequence[str], labels: Sequence[str]) -> str:
     def values(of: Callable[[str], set[str]]) -> Rows:
         return [(of(text), label) for text, label in filled]
 
+    def in_prose(parts_of: Callable[[str], set[str]]) -> str:
+        rows = list(zip(map(parts_of, texts[:_MOST_PROSE]), labels, strict=False))
+        return _by_name(rows, Counter(labels[:_MOST_PROSE]), _LEAST_PROSE_SHARE)
+
     field = role_of(name)
     words = median(len(text.split(maxsplit=_LONGEST_CELL)) for text, _ in filled)
     if last_key(name) in FIELD_NAMES["body"] or (field != "tags" and words > _LONGEST_CELL):
-        edges = list(zip(map(_edge_parts, texts[:_MOST_BODIES]), labels, strict=False))
-        return _by_name(edges, Counter(labels[:_MOST_BODIES]), _LEAST_PROSE_SHARE)
+        return in_prose(_edge_parts)
     parts = values(_parts)
     if field == "title":
-        least = _LEAST_PROSE_SHARE * len(texts)
-        return _by_name(parts, sizes, _LEAST_PROSE_SHARE) or _by_usual_code(parts, sizes, least)
+        return in_prose(_parts) or _by_usual_code(parts, sizes, _LEAST_PROSE_SHARE * len(texts))
     evidence = _by_name(parts, sizes, _LEAST_SHARE) or _by_usual_code(parts, sizes)
     if field in ("tags", "rutitr") or words == 1:
         evidence = evidence or _by_usual_code(values(_words), sizes)
@@ -124,15 +127,18 @@ def _evidence(name: str, texts: Sequence[str], labels: Sequence[str]) -> str:
 
 def _parts(text: str) -> set[str]:
     """The tags, the levels of a path, or the clauses, that are short enough to be a name."""
-    parts = map(str.strip, chain(*(gap.split(unquote(text)) for gap in (_LEVEL_GAP, _PART_GAP))))
+    text = unquote(text)
+    parts = map(str.strip, {*_LEVEL_GAP.split(text), *_PART_GAP.split(text)})
     return {part for part in parts if part and len(part.split(maxsplit=6)) <= 6}
 
 
 def _edge_parts(text: str) -> set[str]:
     """Those of the first and last words of prose, where a breadcrumb or a hashtag would stand."""
-    ends = (text[:_EDGE_CHARACTERS], text[-_EDGE_CHARACTERS:])
-    first, last = (_SPACED_WORD.findall(_TAG.sub("\n", end)) for end in ends)
-    return _parts("".join([*first[:_EDGE_WORDS], "\n", *last[-_EDGE_WORDS:]]))
+    start, end = (
+        _TAG.sub("\n", end) for end in (text[:_EDGE_CHARACTERS], text[-_EDGE_CHARACTERS:])
+    )
+    first, last = (_PAST_EDGE_WORDS.sub(r"\1", text) for text in (start, end[::-1]))
+    return _parts(f"{first}\n{last[::-1]}")
 
 
 def _address_parts(text: str) -> set[str]:
@@ -189,7 +195,10 @@ def _commonest(codes: Codes) -> dict[str, str]:
 
 
 def _by_usual_code(rows: Rows, sizes: Counter[str], least: float = 0) -> str:
-    """Evidence that most classes have one code, three times as common as any in its absence."""
+    """Evidence that most classes have one dominant code.
+
+    It must be three times as common as any other code in the rows of its class that lack it.
+    """
     codes = _codes(rows, sizes, fewest=5)
     best = _commonest(codes)
     rivals: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -203,7 +212,7 @@ def _by_usual_code(rows: Rows, sizes: Counter[str], least: float = 0) -> str:
     }
     if 2 * sum(sizes[label] for label, _ in usual) <= sizes.total():
         return ""
-    # Two classes may each have one great topic, but not ten: the fewer, the more they must cover.
+    # A dominant topic can pass for a code in a few classes, so fewer codes must cover more rows.
     return _by_codes(rows, usual, sizes, max(least, 1.5 * len(rows) / len(usual)))
 
 
