@@ -10,7 +10,7 @@ from tarazu.text.tokenizer import Tokenizer
 
 def test_a_large_corpus_is_checked_by_its_articles_openings(monkeypatch, sample):
     texts = np.array([row["body"] for row in sample], object)
-    order, labels = identify_articles(as_articles(texts), np.arange(len(texts)) % 2)
+    order, labels = identify_articles(as_articles(texts), np.resize(["a", "b"], len(texts)))
     split, featurizer = split_rows(labels, 0, 0.2, 0.2), Featurizer(Tokenizer.build())
 
     def checked(ending):
