@@ -48,7 +48,7 @@ stages:
       - data/interim/svc_scores.safetensors
       - data/models/svc.safetensors
     params: [seed, platt]
-    outs: [data/models/svm.tarazu]
+    outs: [data/models/svm.tarazu, data/interim/svm_uncut.safetensors]
     plots:
       - reports/svm/predictions.csv: {cache: false, template: confusion, x: predicted, y: label}
   report_svm:
@@ -57,6 +57,7 @@ stages:
       - data/interim/code/report_svm
       - data/interim/svc_scores.safetensors
       - data/interim/svc_reference.safetensors
+      - data/interim/svm_uncut.safetensors
       - data/models/svm.tarazu
       - reports/svm/predictions.csv
     params: [platt.solver, metrics, report.print]

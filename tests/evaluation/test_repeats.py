@@ -57,6 +57,22 @@ def test_a_weaker_setting_is_found_and_a_copy_is_the_same(share, seeds):
     }
 
 
+def test_the_best_of_many_equal_trials_seldom_beats_its_baseline():
+    rng, false = np.random.default_rng(0), {1: 0, 20: 0}
+    for _ in range(100):
+        baseline, *tried = study(rng, [1] * 21, 200, 1, 1).values()
+        best = min(tried, key=lambda runs: log_loss(runs[0].y, runs[0].probabilities))
+        for trials in false:
+            results = standings({"HEAD": baseline, "tuned": best}, log_loss, {"tuned": trials})
+            false[trials] += results["HEAD"].standing == Standing.WORSE
+    assert false[20] <= 5 < 15 < false[1]
+
+
+def test_a_clear_gain_outlasts_the_correction_for_any_search():
+    settings = study(np.random.default_rng(0), [0.5, 1.5], 1000, 1, 1)
+    assert standings(settings, log_loss, {0: 10_000, 1: 10_000})[0].standing == Standing.WORSE
+
+
 def test_five_seeds_find_the_weak_among_many():
     skills = [2, 1.98, *np.linspace(0.3, 1, 16)]
     assert sorted(worse(study(np.random.default_rng(0), skills, 1000), accuracy)) == [*range(2, 18)]

@@ -51,9 +51,9 @@ class Repository:
         text = content if isinstance(content, str) else json.dumps(content)
         (self.path / name).write_text(text)
 
-    def commit(self):
+    def commit(self, message="A step"):
         self.run("git", "add", "--all")
-        self.run("git", "commit", "--quiet", "--allow-empty", "--message", "A step")
+        self.run("git", "commit", "--quiet", "--allow-empty", "--message", message)
         return self.run("git", "rev-parse", "HEAD")
 
     def tarazu(self, *arguments):
@@ -77,11 +77,11 @@ class Repository:
         path = paths.SVM_PREDICTIONS if model == "svc" else paths.predictions(model)
         Predictions(ids, rows, splits, y, probabilities, classes).write(self.path / path)
 
-    def keep_as_experiment(self, name):
+    def keep_as_experiment(self, name, message="A run"):
         """Move the workspace's changes into a ref, where DVC keeps a finished run."""
         baseline = self.run("git", "rev-parse", "HEAD")
         ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
-        self.run("git", "update-ref", ref, self.commit())
+        self.run("git", "update-ref", ref, self.commit(message))
         self.run("git", "reset", "--quiet", "--hard", baseline)
 
     def own_metrics(self):

@@ -4,6 +4,7 @@ from statistics import mean, stdev
 import pytest
 
 from tarazu.errors import InputError
+from tarazu.review.revisions import TUNED
 
 
 def experiment(repository, name, model, skill, rows=range(600), **params):
@@ -97,6 +98,40 @@ def test_advice_lists_only_what_the_winner_changed(reports):
     printed = reports.tarazu("rank").stdout
     assert "To keep bold, which sets svc.C=9: tarazu promote bold" in printed
     assert "null" not in printed
+
+
+def test_unlike_sweeps_share_one_column_of_changes(reports):
+    ridge = {"_target_": "sklearn.linear_model.RidgeClassifier", "alpha": 0.5, "_tfidf_": True}
+    experiment(reports, "ridge", "nb", 1.1, classifiers={"nb": {"alpha": 1}, "ridge": ridge})
+    experiment(reports, "none", "nb", 1.2, calibration={"method": "none"})
+    experiment(reports, "stem", "nb", 1.3, preprocess={"stem": True})
+    lines = [line.rstrip() for line in reports.tarazu("rank").stdout.splitlines()]
+    rows = {line.split()[0]: line for line in lines if line}
+    assert rows["none"].endswith("calibration.method=none")
+    assert rows["ridge"].endswith("+classifiers.ridge, ~classifiers.logistic")
+    assert len(rows["ridge"]) < 100
+
+
+def test_a_tuned_run_answers_for_all_its_trials(reports):
+    def with_trials(trials, model="svc"):
+        reports.params(svc={"C": 9, "gamma": 0.1})
+        reports.predict("svc", 1.53)
+        reports.keep_as_experiment("tuned", TUNED.format(trials=trials, model=model))
+        ranking = reports.json("rank", "--metric", "accuracy")
+        return ranking["runs"][1]["p"], ranking["notes"], widths("validation"), widths("test")
+
+    def widths(split):
+        change = reports.json("review", "HEAD", "tuned", "--split", split)["svm"]["brier"]
+        return change["high"] - change["low"]
+
+    reports.predict("svc", 1.38)
+    reports.commit()
+    (p, notes, *alone), (corrected, [note], *among) = with_trials(1), with_trials(10)
+    assert (p > 0, notes) == (True, [])
+    assert corrected == pytest.approx(10 * p, abs=6e-4)
+    assert note.startswith("tuned is the best of 10 trials")
+    assert among == pytest.approx([alone[0] * 2.807 / 1.96, alone[1]], abs=3e-4)
+    assert with_trials(10, model="nb") == with_trials(1)
 
 
 def rows_of(seed):

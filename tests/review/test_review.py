@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,8 +12,10 @@ import pytest
 
 from tarazu.errors import InputError
 from tarazu.evaluation import predictions
+from tarazu.evaluation.metrics import summary
 from tarazu.evaluation.predictions import Predictions
 from tarazu.study import paths
+from tarazu.study.predictions import load_predictions, save_predictions
 
 
 def verdicts(review, study):
@@ -242,6 +245,35 @@ def test_cutting_a_file_is_no_change_and_is_noted(reports, monkeypatch):
     review = reports.json("review")
     assert set(verdicts(review, "news").values()) == {"same"}
     assert review["notes"]["news"][0].endswith("is an estimate: brier.")
+
+
+@pytest.mark.parametrize(
+    ("model", "study", "out"),
+    [("nb", "news", "data/models/news/nb"), ("svc", "svm", "data/interim/svm_uncut.safetensors")],
+)
+def test_a_cut_file_is_made_whole_from_dvcs_cache(reports, monkeypatch, model, study, out):
+    path = paths.SVM_PREDICTIONS if model == "svc" else paths.predictions(model)
+    reports.predict("nb", 1, classes=tuple("abcdefgh"))
+    whole = Predictions.read(paths.predictions("nb"))
+    exact = summary(whole.on("validation").y, whole.on("validation").probabilities, ["brier"])
+    monkeypatch.setattr(predictions, "MOST_BYTES", 0)
+    save_predictions(whole, path)
+    assert Predictions.read(path).kept == 1
+    np.testing.assert_allclose(load_predictions(path).probabilities, whole.probabilities, 1e-4)
+
+    reports.run("dvc", "init", "--subdir")
+    reports.run("dvc", "cache", "dir", "../elsewhere")
+    reports.write("../.gitignore", "/elsewhere/\n")
+    reports.write("dvc.yaml", {"stages": {"fit": {"cmd": "true", "outs": [out]}}})
+    reports.run("dvc", "commit", "--force")
+    reports.commit()
+    shutil.rmtree("data")
+    review = reports.json("review", "HEAD", "HEAD")
+    assert (review[study]["brier"]["head"], review["notes"]) == (exact["brier"], {})
+    shutil.rmtree("../elsewhere")
+    review = reports.json("review", "HEAD", "HEAD")
+    assert review[study]["brier"]["head"] < exact["brier"] - 0.001
+    assert "is an estimate" in review["notes"][study][0]
 
 
 @pytest.mark.parametrize(

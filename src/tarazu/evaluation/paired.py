@@ -3,11 +3,12 @@
 Near-duplicates always count as one piece of evidence: a group is resampled as a whole.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import md5
-from math import comb, erfc, lgamma, log, sqrt
+from math import erfc, lgamma, log, sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from tarazu.evaluation.metrics import (
     rounded,
 )
 from tarazu.evaluation.predictions import Predictions
-from tarazu.evaluation.resampling import Calls, Sums, resamplers
+from tarazu.evaluation.resampling import Sums, resamplers
 
 ALPHA = 0.05
 DRAWS = 1999
@@ -65,8 +66,13 @@ def wilson(share: float, trials: int) -> tuple[float, float]:
     return (centre - spread) / (trials + Z**2), (centre + spread) / (trials + Z**2)
 
 
-def compare(metric: Metric, matched: Matched, draws: int = DRAWS) -> Change:
-    """The change in one metric on the matched rows. The verdict is read off the interval."""
+def compare(metric: Metric, matched: Matched, draws: int = DRAWS, tests: int = 1) -> Change:
+    """The change in one metric on the matched rows. The verdict is read off the interval.
+
+    Args:
+        tests: Of how many comparisons on these rows this one was picked. Bonferroni's correction
+            widens the interval, by the ratio of normal quantiles.
+    """
     base, head = (metric(run.y, run.probabilities) for run in (matched.base, matched.head))
     difference = head - base
     if np.isnan(difference):
@@ -79,6 +85,8 @@ def compare(metric: Metric, matched: Matched, draws: int = DRAWS) -> Change:
         margin, p = _resampled_test(metric, matched, abs(difference), draws)
     if np.isnan(margin):
         return Change(rounded(base), rounded(head))
+    if tests > 1:
+        margin, p = margin * NormalDist().inv_cdf(1 - ALPHA / 2 / tests) / Z, min(p * tests, 1)
     low, high = rounded(difference - margin) or 0.0, rounded(difference + margin) or 0.0
     if low <= 0 <= high:
         # A margin that vanishes in rounding is no ground for a claim, here or in a ranking.
@@ -89,15 +97,23 @@ def compare(metric: Metric, matched: Matched, draws: int = DRAWS) -> Change:
     return Change(rounded(base), rounded(head), low, high, verdict, p)
 
 
-def against_best[K](runs: Mapping[K, Predictions], metric: Metric, best: K) -> dict[K, float]:
+def against_best[K](
+    runs: Mapping[K, Predictions], metric: Metric, best: K, trials: Mapping[K, int] | None = None
+) -> dict[K, float]:
     """Each run's p-value against `runs[best]` on the rows given, after Holm's correction.
 
     The same rows chose the best, so the correction is over every pair of runs. A run with the
     best's own predictions gets 1, and one that cannot be compared with it is left out.
+
+    Args:
+        trials: For a run that a search chose on these rows, of how many it is the best.
     """
     # Runs with the same predictions, such as a baseline and its place in a grid, are one test.
     tests = {key: md5(run.probabilities.tobytes()).digest() for key, run in runs.items()}
-    pairs = comb(len(set(tests.values())), 2)
+    sizes: dict[bytes, int] = {}
+    for key, test in tests.items():
+        sizes[test] = max(sizes.get(test, 1), (trials or {}).get(key, 1))
+    pairs = count_pairs(sizes.values())
     draws, p_values = draws_for(pairs), {}
     for test, key in {test: key for key, test in tests.items() if test != tests[best]}.items():
         matched = match(runs[key], runs[best])
@@ -114,6 +130,15 @@ def ties_with_best(runs: Mapping[str, Predictions], metric: Metric, best: str) -
     Pass one split's rows: `{name: run.on("validation")}`.
     """
     return {name for name, p in against_best(runs, metric, best).items() if p > ALPHA}
+
+
+def count_pairs(trials: Iterable[int]) -> int:
+    """How many comparisons stand behind some runs, each the best of so many `trials`.
+
+    Any trial of one run might have been set against any trial of another.
+    """
+    sizes = list(trials)
+    return (sum(sizes) ** 2 - sum(size**2 for size in sizes)) // 2
 
 
 def draws_for(tests: int) -> int:
@@ -173,8 +198,8 @@ def _resampled_test(
     as_large = (by_chance >= size * (1 - 1e-9)).sum(axis=1)
     p = ((as_large + 1) / (np.isfinite(by_chance).sum(axis=1) + 1)).max()
     margin = np.max([_margin(sizes) for sizes in by_chance])
-    if isinstance(head, Calls) and margin > 0 and not as_large.any():
-        # Past the last of a few hundred draws, a normal tail gives what Holm's thresholds need.
+    if head.draws < draws and margin > 0 and not as_large.any():
+        # With fewer draws than were asked for, a normal tail reaches Holm's thresholds.
         p = min(p, erfc(size / margin * Z / sqrt(2)))
     return float(margin), float(p)
 

@@ -81,8 +81,8 @@ class Predictions:
             return self
         return replace(self, probabilities=cut.cut(self.y, self.probabilities, kept), kept=kept)
 
-    def write(self, path: Path) -> None:
-        """Write the fullest layout that comes to about `MOST_BYTES`, or else the smallest."""
+    def write(self, path: Path) -> Layout:
+        """Write and return the fullest layout of about `MOST_BYTES`, or else the smallest."""
         every, hashes = len(self) // _SAMPLED_ROWS + 1, self.ids.tolist()
         base64 = all(re.fullmatch("[0-9a-f]{16}", id_) for id_ in hashes)
         most = self.kept or len(self.classes)
@@ -95,6 +95,7 @@ class Predictions:
             if header + every * sum(rows) <= MOST_BYTES:
                 break
         write_csv(path, self._rows(layout, 1))
+        return layout
 
     def _rows(self, layout: Layout, every: int) -> list[Any]:
         """The header, then every `every`-th row."""

@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
-from math import comb, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
 
 from tarazu.evaluation.matching import Matched, match
 from tarazu.evaluation.metrics import Metric, rounded
-from tarazu.evaluation.paired import ALPHA, Z, against_best, compare, draws_for, holm
+from tarazu.evaluation.paired import ALPHA, Z, against_best, compare, count_pairs, draws_for, holm
 from tarazu.evaluation.predictions import Predictions
 
 type Repeats = Mapping[Any, Predictions]  # one setting's rows of one split, by seed
@@ -49,8 +49,20 @@ class Result:
     p: float | None  # against the best, Holm-corrected
 
 
-def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Result]:
-    """Each setting's result: best first, and last those that held out other rows than most."""
+def standings[K](
+    settings: Mapping[K, Repeats], metric: Metric, trials: Mapping[K, int] | None = None
+) -> dict[K, Result]:
+    """Each setting's result: best first, and last those that held out other rows than most.
+
+    Args:
+        trials: For a setting that a search chose on these rows, of how many it is the best.
+    """
+    if kept := [run.kept for repeats in settings.values() for run in repeats.values() if run.kept]:
+        # Otherwise what one file left out would move it in the order.
+        settings = {
+            key: {seed: run.cut(min(kept)) for seed, run in repeats.items()}
+            for key, repeats in settings.items()
+        }
     values = {
         key: {seed: metric(run.y, run.probabilities) for seed, run in repeats.items()}
         for key, repeats in settings.items()
@@ -69,7 +81,7 @@ def standings[K](settings: Mapping[K, Repeats], metric: Metric) -> dict[K, Resul
             if (seeds := _pairs(defined[key], defined[usual]))
         }
         order = sorted(losses, key=lambda key: losses[key].round(12))
-        p_values, same = _against_best({key: defined[key] for key in order}, metric)
+        p_values, same = _against_best({key: defined[key] for key in order}, metric, trials or {})
 
     results = {}
     others = sorted(set(settings) - set(order), key=list(settings).index)
@@ -112,7 +124,7 @@ def _pairs(first: Repeats, second: Repeats) -> list[tuple[Any, Any]]:
 
 
 def _against_best[K](
-    settings: Mapping[K, Repeats], metric: Metric
+    settings: Mapping[K, Repeats], metric: Metric, trials: Mapping[K, int]
 ) -> tuple[dict[K, float], set[K]]:
     """Holm-corrected p-values against the first setting, and those with its very predictions."""
     best, *others = settings
@@ -124,11 +136,12 @@ def _against_best[K](
     same = {key for key in others if {m.identical for m in matches(key, best)} == {True}}
     if all(len(repeats) == 1 for repeats in settings.values()):
         runs = {key: run for key in settings for run in settings[key].values()}
-        return against_best(runs, metric, best), same
+        return against_best(runs, metric, best, trials), same
 
     # The same rows chose the best, so the family is every pair. A pair left untested counts as 1.
     distinct = [key for key in settings if key not in same]
-    family, tested = comb(len(distinct), 2), {}
+    of_best = max(trials.get(key, 1) for key in (best, *same))
+    family, tested = count_pairs([of_best, *(trials.get(key, 1) for key in distinct[1:])]), {}
     for key in distinct[1:]:
         shared = [settings[best][seed] for seed, _ in _pairs(settings[best], settings[key])]
         overlap = overlap_of(shared) if len(shared) > 1 else 1

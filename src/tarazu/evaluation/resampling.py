@@ -20,7 +20,8 @@ from tarazu.evaluation.predictions import Predictions
 # Past this many groups, they are dealt into this many blocks. Blocks are as independent as the
 # groups in them, so the intervals hold, and the cost of resampling stops growing with the rows.
 MOST_BLOCKS = 1000
-MOST_CALLED_DRAWS = 399
+# A large sweep asks for more draws than memory holds. Its tests then extrapolate the tail.
+MOST_DRAWS, MOST_CALLED_DRAWS = 9999, 399
 _CHECKED_DRAWS = 4
 
 
@@ -111,6 +112,7 @@ class Calls:
 def resamplers(metric: Metric, draws: int, *runs: Predictions) -> list[Any]:
     """A `Sums` for each run, or else a `Calls` for each. The runs hold the same rows."""
     blocks = np.unique(runs[0].groups, return_inverse=True)[1] % MOST_BLOCKS
+    draws = min(draws, MOST_DRAWS)
     if isinstance(metric, SumMetric):
         sums = (metric.sums(run.y, run.probabilities, blocks) for run in runs)
         return [Sums(each, metric.function, draws, metric.higher_is_better) for each in sums]

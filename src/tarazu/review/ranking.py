@@ -22,6 +22,7 @@ from tarazu.review.studies import (
     read_run,
     rotation_gap,
     same_inputs,
+    search_note,
 )
 from tarazu.study.params import Params, section
 
@@ -101,8 +102,9 @@ def rank_experiments(
         first: {_seed(each): scored[each].rows for each in reversed(group)}
         for first, group in groups.items()
     }
+    trials = {first: max(scored[each].trials for each in group) for first, group in groups.items()}
     runs = []
-    for first, result in standings(settings, judge).items():
+    for first, result in standings(settings, judge, trials).items():
         group = groups[first]
         entry = _entry(first, baseline, swept, result.standing)
         if len(group) > 1:
@@ -160,8 +162,7 @@ def _notes(scored: dict[Revision, Run], entries: list[Entry], metric: str) -> li
     apart = [entry.name for entry in entries if entry.standing == Standing.NOT_COMPARABLE]
     if apart and entries[0].standing == Standing.BEST:
         notes.append(rotation_gap({name: runs[name] for name in (apart[0], entries[0].name)}))
-    if kept := [run.rows.kept for run in runs.values() if run.rows.kept]:
-        notes.append(cut_note(min(kept), [metric]))
+    notes += cut_note((run.rows for run in runs.values()), [metric]), search_note(runs, "p-values")
     return [note for note in notes if note]
 
 

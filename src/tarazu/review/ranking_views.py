@@ -12,6 +12,7 @@ from tarazu.review.ranking import Entry, Ranking
 _TONES: dict[Standing, Tone] = {Standing.BEST: "good", Standing.FAILED: "bad"}
 _COMPARED = (*CONTENDERS, Standing.WORSE)
 _CURVE = "split.train_share"
+_WIDEST_SETTINGS = 64  # characters, for all their columns together
 
 
 def ranking_blocks(ranking: Ranking) -> Iterator[Block]:
@@ -21,10 +22,12 @@ def ranking_blocks(ranking: Ranking) -> Iterator[Block]:
         yield Note(f"Warning: {warning}", "bad")
     if ranking.shared:
         yield Note(f"Unlike {ranking.baseline}, every experiment has {listed(ranking.shared)}.")
-    rows = [_cells(ranking, run) for run in ranking.runs]
-    header = [title for title, _ in rows[0]]
-    cells = [[cell for _, cell in row] for row in rows]
-    yield Table(header, cells, "<" + ">" * (len(header) - 2) + "<")
+    # Runs from unlike sweeps would give a column to every setting that any of them touched.
+    as_columns = sum(_column_width(ranking, key) for key in ranking.swept) <= _WIDEST_SETTINGS
+    rows = [_cells(ranking, run, as_columns) for run in ranking.runs]
+    header, cells = [title for title, _ in rows[0]], [[cell for _, cell in row] for row in rows]
+    sides = ("<" + ">" * (header.index("standing", 1) - 1)).ljust(len(header), "<")
+    yield Table(header, cells, sides)
     yield from map(Note, [*ranking.notes, *_advice(ranking)])
 
 
@@ -62,17 +65,34 @@ def _title(ranking: Ranking) -> str:
     return f"{ranking.classifier or ranking.study}: validation {ranking.metric}"
 
 
-def _cells(ranking: Ranking, run: Entry) -> list[tuple[str, str | Note]]:
-    """Each column's title, with this run's cell."""
+def _column_width(ranking: Ranking, key: str) -> int:
+    values = (setting(run.params[key]) for run in ranking.runs if key in run.params)
+    return max(map(len, [key, *values])) + 3
+
+
+def _cells(ranking: Ranking, run: Entry, as_columns: bool) -> list[tuple[str, str | Note]]:
+    """Each column's title, with this run's cell. Settings get a column each, or share the last."""
     cells: list[tuple[str, str | Note]] = [("run", run.name)]
-    cells += [(key, setting(run.params[key]) if key in run.params else "") for key in ranking.swept]
+    for key in ranking.swept if as_columns else ():
+        cells.append((key, setting(run.params[key]) if key in run.params else ""))
     if any(each.repeats for each in ranking.runs):
         cells.append(("seeds", str(len({*run.repeats.values()}) or 1) if run.model else ""))
     if ranking.study == "news" and not ranking.classifier:
         cells.append(("winner", run.model or ""))
     spread = "" if run.std is None else f" ± {number(run.std)}"
     cells += [(ranking.metric, number(run.value) + spread), ("Holm p", number(run.p))]
-    return [*cells, ("standing", Note(run.standing, _TONES.get(run.standing)))]
+    cells.append(("standing", Note(run.standing, _TONES.get(run.standing))))
+    return cells if as_columns else [*cells, ("changes", _own_changes(ranking, run))]
+
+
+def _own_changes(ranking: Ranking, run: Entry) -> str:
+    """What this run alone changed from the baseline. A whole new section is only named."""
+    changes = [
+        f"+{key}" if isinstance(value, dict) else f"{key}={setting(value)}"
+        for key, value in run.changed.items()
+        if key not in ranking.shared
+    ]
+    return some_of([*changes, *(f"~{key}" for key in run.dropped)], most=3)
 
 
 def _advice(ranking: Ranking) -> Iterator[str]:

@@ -27,6 +27,7 @@ from tarazu.review.studies import (
     find_metric,
     read_run,
     rotation_gap,
+    search_note,
 )
 from tarazu.study import paths
 
@@ -75,11 +76,8 @@ def review_revisions(
     for study in STUDIES.values():
         runs = before, after = [read_run(side, study, split, classifier) for side in (base, head)]
         if before and after:
-            causes = [key for key in params if key.partition(".")[0] in study.settings]
-            gap = rotation_gap({base.name: before, head.name: after})
-            gap = None if "split.validation" in params else gap
-            titled = titles and study is NEWS
-            studies[study.name] = _compare(head, study, before, after, causes or data, gap, titled)
+            causes = [key for key in params if key.partition(".")[0] in study.settings] or data
+            studies[study.name] = _compare(base, head, study, before, after, causes, titles)
             continue
         if study is NEWS and classifier and not (before or after):
             names = ", ".join(head.settings.get("classifiers", ())) or "none"
@@ -93,14 +91,15 @@ def review_revisions(
 
 
 def _compare(
+    base: Revision,
     head: Revision,
     study: Study,
     before: Run,
     after: Run,
     causes: list[str],
-    gap: str | None,
     titles: bool,
 ) -> StudyReview:
+    """Both runs on the rows that they share. `causes` are the changes that may have moved rows."""
     root, matched = head.root, match(before.rows, after.rows)
     rows = {
         "base": matched.base_rows,
@@ -109,26 +108,24 @@ def _compare(
         "relabelled": matched.relabelled,
         "in_new_classes": matched.in_new_classes,
     }
-    # Under rotation, two seeds share about four rows in five by chance alone.
-    if (
-        matched.comparable
-        and "seed" in causes
-        and not np.array_equal(before.rows.ids, after.rows.ids)
-    ):
-        gap = "Each seed holds out other rows: `tarazu table` pools them. Changed: seed."
-        return _side_by_side(root, study, [before, after], gap, rows)
+    runs = {base.name: before, head.name: after}
+    gap = None if "split.validation" in causes else rotation_gap(runs)
     if not matched.comparable:
         return _side_by_side(root, study, [before, after], gap or _why_not(matched, causes), rows)
-    ours = study.metrics(len(matched.head.classes))
-    metrics, notes = _measured(root, ours, lambda metric: compare(metric, matched))
-    notes = [*filter(None, [gap, cut_note(matched.head.kept, metrics)]), *notes]
+    # Under rotation, two seeds share about four rows in five by chance alone.
+    if "seed" in causes and not np.array_equal(before.rows.ids, after.rows.ids):
+        reason = "Each seed holds out other rows: `tarazu table` pools them. Changed: seed."
+        return _side_by_side(root, study, [before, after], reason, rows)
+    ours, tests = study.metrics(len(matched.head.classes)), before.trials * after.trials
+    metrics, faults = _measured(root, ours, lambda metric: compare(metric, matched, tests=tests))
+    notes = gap, cut_note([matched.head], metrics), search_note(runs, "intervals")
     return StudyReview(
         models=(before.model, after.model),
         metrics=metrics,
         rows=rows,
         classes=class_changes(matched),
-        examples=examples(matched, root / paths.CORPUS if titles else None),
-        notes=notes,
+        examples=examples(matched, root / paths.CORPUS if titles and study is NEWS else None),
+        notes=[*filter(None, notes), *faults],
         corrected=_by_corrected_labels(head, matched) if study is NEWS else {},
     )
 

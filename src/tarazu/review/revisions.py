@@ -1,6 +1,7 @@
 """A study's files at a commit, in an experiment or in the workspace. Reading changes nothing."""
 
 import hashlib
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,12 +9,15 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from tarazu.errors import InputError
+from tarazu.files import read_json
 from tarazu.review.experiments import find_experiments
 from tarazu.review.git import commit_of, git, git_names, read_blobs
 from tarazu.study import paths
 from tarazu.study.params import Params, parse_yaml, settings_of
 
 WORKSPACE = "workspace"
+TUNED = "tarazu tune: the best of {trials} trials of {model}"  # the subject of its commit
+_TUNED = re.compile(TUNED.format(trials=r"([1-9]\d*)", model="(.+)"))
 
 _HOW_TO_LIST = "`git branch --all` and `dvc exp list --all-commits` list them."
 _IN_A_SHALLOW_CLONE = (
@@ -62,6 +66,30 @@ class Revision(ABC):
     def lock(self) -> dict[str, Any]:
         """dvc.lock's entry for each stage."""
         return self.yaml(paths.LOCK).get("stages", {})
+
+    def in_cache(self, path: Path) -> Path | None:
+        """Where DVC's cache would hold this revision's version of an output, by dvc.lock."""
+        outs = (out for stage in self.lock.values() for out in stage.get("outs", []))
+        if not (out := next((o for o in outs if path.is_relative_to(o["path"])), None)):
+            return None
+        from dvc.config import Config
+
+        folder = Config(str(self.root / ".dvc"))["cache"].get("dir") or self.root / ".dvc/cache"
+
+        def place(md5: str) -> Path:
+            return Path(folder, "files/md5", md5[:2], md5[2:])
+
+        if not (out["md5"].endswith(".dir") and place(out["md5"]).exists()):
+            return place(out["md5"])
+        name, listing = path.relative_to(out["path"]).as_posix(), read_json(place(out["md5"]))
+        return next((place(file["md5"]) for file in listing if file["relpath"] == name), None)
+
+    @cached_property
+    def search(self) -> tuple[str | None, int]:
+        """The model that `tarazu tune` searched to make this commit, and its number of trials."""
+        subject = git(self.root, "log", "-1", "--format=%s", self.commit) if self.commit else b""
+        found = _TUNED.fullmatch(subject.decode(errors="replace").strip())
+        return (found[2], int(found[1])) if found else (None, 1)
 
 
 class Workspace(Revision):

@@ -1,12 +1,12 @@
 """Where each study keeps its per-row predictions, and what they are judged by."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tarazu.errors import InputError, counted
+from tarazu.errors import InputError, counted, some_of
 from tarazu.evaluation.matching import LEAST_SHARED, match
 from tarazu.evaluation.metrics import BINARY_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.evaluation.predictions import Predictions
@@ -15,6 +15,7 @@ from tarazu.review.revisions import Revision, Workspace
 from tarazu.study import paths
 from tarazu.study.metrics import own_metric
 from tarazu.study.params import Params, section
+from tarazu.study.predictions import restored
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Run:
     model: str
     rows: Predictions  # of the split that was asked for
     held_out: Predictions  # of both splits
+    trials: int = 1  # of how many it is the best, where a search chose it on these rows
 
 
 def read_run(revision: Revision, study: Study, split: str, classifier: str | None) -> Run | None:
@@ -57,7 +59,16 @@ def read_run(revision: Revision, study: Study, split: str, classifier: str | Non
     if (content := revision.read(path)) is None:
         return None
     held_out = Predictions.parse(content, f"{path} in {revision.name}")
-    return Run(model, held_out.on(split), held_out)
+    if held_out.kept and (uncut := revision.in_cache(paths.uncut(path))):
+        held_out = restored(held_out, content, uncut)
+    searched, trials = revision.search
+    affected = split == "validation" and searched and model in _resting_on(searched, revision)
+    return Run(model, held_out.on(split), held_out, trials if affected else 1)
+
+
+def _resting_on(model: str, revision: Revision) -> list[str]:
+    """`model`, and the ensembles that pool it."""
+    return [model] if model == "svc" else [model, *section(revision.params, "ensembles")]
 
 
 def declared_metrics(root: Path) -> Params:
@@ -113,11 +124,20 @@ def rotation_gap(runs: dict[str, Run]) -> str | None:
     )
 
 
-def cut_note(kept: int | None, metrics: Iterable[str]) -> str | None:
-    """What to know of these metrics, where files keep only `kept` classes of each row."""
+def cut_note(runs: Iterable[Predictions], metrics: Iterable[str]) -> str | None:
+    """What to know of these metrics, if some of `runs` are cut and could not be restored."""
+    kept = min((run.kept for run in runs if run.kept), default=None)
     if not kept or not (inexact := [name for name in metrics if name not in _EXACT_WHEN_CUT]):
         return None
     return (
-        f"The predictions files keep each row's label and its {counted(kept, 'likeliest class')}."
-        f" What reads other classes is an estimate: {', '.join(inexact)}."
+        f"git keeps each row's label and its {counted(kept, 'likeliest class')}, and DVC's cache"
+        f" lacks the rest. So what reads other classes is an estimate: {', '.join(inexact)}."
     )
+
+
+def search_note(runs: Mapping[str, Run], corrected: str) -> str | None:
+    """Which named runs `tarazu tune` chose on these very rows, and what is `corrected` for it."""
+    tuned = [f"{name} is the best of {r.trials:,}" for name, r in runs.items() if r.trials > 1]
+    if not tuned:
+        return None
+    return f"{some_of(tuned)} trials on these rows, and the {corrected} allow for every trial."

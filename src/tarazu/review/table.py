@@ -7,13 +7,20 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import Metric
-from tarazu.evaluation.predictions import Predictions
 from tarazu.evaluation.repeats import Standing, standings
 from tarazu.review.experiments import find_experiments
 from tarazu.review.layout import listed
 from tarazu.review.revisions import Commit, Revision
 from tarazu.review.staleness import stale_warning
-from tarazu.review.studies import SVM_ONLY_SETTINGS, changed_settings, cut_note, same_inputs
+from tarazu.review.studies import (
+    NEWS,
+    SVM_ONLY_SETTINGS,
+    Run,
+    changed_settings,
+    cut_note,
+    read_run,
+    same_inputs,
+)
 from tarazu.study import paths
 from tarazu.study.params import Params, section
 
@@ -85,8 +92,10 @@ def paper_table(
     table, variants = PaperTable([], [], left_out), _Variants(revisions)
     for column, title in zip(columns, _titles(columns, revisions[0]), strict=True):
         members = _members(column, split, variants, table.warnings)
+        rows = {name: {seed: r.rows for seed, r in runs.items()} for name, runs in members.items()}
+        trials = {name: max(run.trials for run in runs.values()) for name, runs in members.items()}
         for metric in metrics:
-            for name, result in standings(members, metric).items():
+            for name, result in standings(rows, metric, trials).items():
                 seeds = sorted(members[name])
                 figures = result.value, result.std, len(seeds), result.standing, result.p, seeds
                 table.cells.append(Cell(title, name, split, metric.name, *figures))
@@ -94,8 +103,8 @@ def paper_table(
         unlike = {key: value for key, value in unlike.items() if not key.startswith("corpus.")}
         if unlike and title == column.corpus:
             table.notes.append(f"{title} ran with {listed(unlike)}.")
-        kept = [run.kept for repeats in members.values() for run in repeats.values() if run.kept]
-        if note := cut_note(min(kept, default=None), [metric.name for metric in metrics]):
+        every = (run for repeats in rows.values() for run in repeats.values())
+        if note := cut_note(every, [metric.name for metric in metrics]):
             table.notes.append(f"{title}: {note}")
     return table
 
@@ -166,17 +175,16 @@ def _titles(columns: list[_Column], baseline: Revision) -> list[str]:
 
 def _members(
     column: _Column, split: str, variants: _Variants, warnings: list[str]
-) -> dict[str, dict[int, Predictions]]:
-    """Each classifier's rows by seed. A seed that ran twice counts once."""
-    members: dict[str, dict[int, Predictions]] = {}
+) -> dict[str, dict[int, Run]]:
+    """Each classifier's run by seed. A seed that ran twice counts once."""
+    members: dict[str, dict[int, Run]] = {}
     for revision in column.runs:
         settings, used = revision.settings, False
         for name in section(settings, "classifiers"):
             title, seed = variants.title(settings, name), settings.get("seed", 0)
-            content = revision.read(path := paths.predictions(name))
-            if content is not None and seed not in members.get(title, {}):
-                run = Predictions.parse(content, f"{path} in {revision.name}")
-                members.setdefault(title, {})[seed], used = run.on(split), True
+            is_new = seed not in members.get(title, {})
+            if is_new and (run := read_run(revision, NEWS, split, name)):
+                members.setdefault(title, {})[seed], used = run, True
         if used and (warning := stale_warning(revision)):
             warnings.append(warning)
     return members

@@ -92,6 +92,13 @@ def predictions(classifier: str) -> Path:
     return NEWS_PREDICTIONS / f"{classifier}.csv"
 
 
+def uncut(predictions: Path) -> Path:
+    """Where the probabilities are that a predictions file had no room for."""
+    if predictions == SVM_PREDICTIONS:
+        return INTERIM / "svm_uncut.safetensors"
+    return CLASSIFIERS / predictions.stem / "uncut.safetensors"
+
+
 def corpus_name(path: str) -> str:
     """What reports and models call a corpus. It gives away nothing of the machine's folders."""
     place = Path(path)

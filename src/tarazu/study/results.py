@@ -24,6 +24,7 @@ from tarazu.model.model import Model
 from tarazu.model.training import Fit
 from tarazu.study import paths
 from tarazu.study.params import Params, is_ensemble
+from tarazu.study.predictions import save_predictions
 from tarazu.study.targets import BUILT_IN_INPUTS
 
 
@@ -46,7 +47,8 @@ def scored(member: Fitted, split: Split) -> Fitted:
 def save_results(name: str, member: Fitted, split: Split, **facts: Any) -> None:
     """Write the predictions, the model, and `facts` with what else the reports need."""
     test = member.predict_proba(split.rows("test"))
-    held_out_predictions(split, member.probabilities, test).write(paths.predictions(name))
+    held_out = held_out_predictions(split, member.probabilities, test)
+    save_predictions(held_out, paths.predictions(name))
     write_json(paths.fit_record(name), _record(member, split) | facts)
     if member.fit.saveable:
         member.model.save(paths.model(name))

@@ -71,7 +71,9 @@ def test_the_best_trial_is_an_experiment_with_the_same_figure(study):
     reported = json.loads(study.git("show", f"{result['commit']}:{paths.SVM_METRICS.as_posix()}"))
     assert reported["validation"]["log_loss"] == round(best["value"], 4) == result["value"]
     assert "best" in study.run("dvc", "exp", "list", "--name-only").stdout.split()
-    ranked = json.loads(study.run("tarazu", "rank", "--json").stdout)["runs"]
+    ranking = json.loads(study.run("tarazu", "rank", "--json").stdout)
+    assert "best is the best of 12 trials" in ranking["notes"][-1]
+    ranked = ranking["runs"]
     assert [round(run["value"], 4) for run in ranked if run["name"] == "best"] == [result["value"]]
     assert "already" in study.run("tarazu", "tune", *SVC, "-n", "best", check=False).stderr
 

@@ -68,11 +68,13 @@ def update_inputs(stage: str) -> None:
         _reproduce(repo, above=stage)
 
 
-def run_experiment(workspace: Path, name: str, settings: Params, composed: Params) -> Commit:
+def run_experiment(
+    workspace: Path, name: str, subject: str, settings: Params, composed: Params
+) -> Commit:
     """Run the whole pipeline with `settings`, and hand the workspace the result as an experiment.
 
-    An experiment is a commit under refs/exps. `dvc exp run` makes the same one, but spends seconds
-    on stashing and restoring a workspace, and this one is thrown away.
+    An experiment is a commit, with this `subject`, under refs/exps. `dvc exp run` makes the same
+    one, but spends seconds on stashing and restoring a workspace that is thrown away.
     """
     write_text(paths.PARAMS, params_text(settings))
     edits.note_composed(composed)
@@ -81,7 +83,7 @@ def run_experiment(workspace: Path, name: str, settings: Params, composed: Param
         stages = repo.index.stages
         _reproduce(repo)
         _stage_for_git(stages)
-        repo.scm.commit(f"tarazu tune: {name}", no_verify=True)
+        repo.scm.commit(subject, no_verify=True)
     ref = f"refs/exps/{baseline[:2]}/{baseline[2:]}/{name}"
     clone = git(Path(), "rev-parse", "--absolute-git-dir").decode().removesuffix("\n")
     quietly = "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"

@@ -12,7 +12,8 @@ from tarazu.parallel import computing_on
 from tarazu.review.experiments import find_experiments
 from tarazu.review.git import commit_of
 from tarazu.review.layout import Block, Heading, Note, Table, number
-from tarazu.review.studies import NEWS, SVM, cut_note, read_run
+from tarazu.review.revisions import TUNED
+from tarazu.review.studies import NEWS, SVM, read_run
 from tarazu.review.tuning import pipeline
 from tarazu.review.tuning.objective import Objective, objective_of
 from tarazu.review.tuning.scratch import FOLDER, Request
@@ -68,14 +69,17 @@ def search(request: Request) -> Result:
     called = request.name or f"tune-{name or 'svc'}-{hashlib.sha256(mark).hexdigest()[:6]}"
     _tell(f"Running {_spelt(best)} as the experiment {called}.")
     chosen = compose_conf(*space.fixed, *best.overrides)
-    experiment = pipeline.run_experiment(workspace, called, chosen, composed)
+    subject = TUNED.format(trials=sum(t.value is not None for t in trials), model=name or "svc")
+    experiment = pipeline.run_experiment(workspace, called, subject, chosen, composed)
     run = read_run(experiment, study, "validation", name)
     if not run:
         raise InputError(f"{called} has no predictions in git: see {paths.PIPELINE}.")
     value, notes = rounded(metric(run.rows.y, run.rows.probabilities)), []
     if value != rounded(best.value):
-        why = cut_note(run.rows.kept, [metric.name]) or "Does the model draw numbers with no seed?"
-        notes.append(f"The trial scored {number(best.value)}, unlike its experiment. {why}")
+        notes.append(
+            f"The trial scored {number(best.value)}, unlike its experiment. Does the model draw"
+            " numbers with no seed?"
+        )
     return Result(called, experiment.commit, study.name, name, metric.name, value, trials, notes)
 
 

@@ -4,6 +4,7 @@ from tarazu import storage
 from tarazu.corpus.split import Split
 from tarazu.study import paths
 from tarazu.study.params import Params
+from tarazu.study.predictions import save_predictions
 from tarazu.svm.fitting import calibrate
 from tarazu.svm.training import TrainedSvc
 
@@ -13,4 +14,4 @@ def run(params: Params) -> None:
     split = storage.load(paths.TABLE_SPLIT, Split)
     model, predictions = calibrate(svc, margins, split, params["platt"], params["seed"])
     model.save(paths.SVM_MODEL)
-    predictions.write(paths.SVM_PREDICTIONS)
+    save_predictions(predictions, paths.SVM_PREDICTIONS)

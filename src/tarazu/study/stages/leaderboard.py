@@ -13,6 +13,7 @@ from tarazu.files import read_json, replacing, write_json
 from tarazu.study import paths
 from tarazu.study.metrics import reported_metrics
 from tarazu.study.params import Params
+from tarazu.study.predictions import load_predictions
 from tarazu.study.results import known_scores, remove_leftovers
 
 
@@ -25,7 +26,7 @@ def run(params: Params) -> None:
             "classifiers: a model file can hold none of these, so there is no winner to save. Add"
             " one of the families that docs/configuration.md lists."
         )
-    runs = {name: Predictions.read(paths.predictions(name)) for name in names}
+    runs = {name: load_predictions(paths.predictions(name)) for name in names}
     validation = {name: run.on("validation") for name, run in runs.items()}
     shown = reported_metrics(params)
     metric = shown[selection["metric"]]

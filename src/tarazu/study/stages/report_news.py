@@ -19,6 +19,7 @@ from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
 from tarazu.study.metrics import metrics_of, reported_metrics
 from tarazu.study.params import Params
+from tarazu.study.predictions import load_predictions
 
 HELD_OUT = ("validation", "test")
 
@@ -26,7 +27,7 @@ HELD_OUT = ("validation", "test")
 def run(params: Params) -> None:
     choice, model = read_json(paths.CHOICE), storage.load(paths.WINNER, Model)
     names, best = choice["ranked"], choice["winner"]
-    runs = {name: Predictions.read(paths.predictions(name)) for name in names}
+    runs = {name: load_predictions(paths.predictions(name)) for name in names}
     records = {name: read_json(paths.fit_record(name)) for name in names}
     test, metrics, shown = runs[best].on("test"), metrics_of(params), reported_metrics(params)
 

@@ -16,6 +16,7 @@ from tarazu.report.drawing import draw_reliability, figures_in
 from tarazu.study import paths
 from tarazu.study.metrics import own_metrics
 from tarazu.study.params import Params
+from tarazu.study.predictions import load_predictions
 from tarazu.svm.model import TableModel
 from tarazu.svm.probabilities import pair_outcomes
 
@@ -23,7 +24,7 @@ from tarazu.svm.probabilities import pair_outcomes
 def run(params: Params) -> None:
     model, margins = storage.load(paths.SVM_MODEL, TableModel), storage.load(paths.SVC_SCORES, dict)
     reference = storage.load(paths.SVC_REFERENCE, dict)
-    predictions, folder = Predictions.read(paths.SVM_PREDICTIONS), paths.SVM_REPORTS
+    predictions, folder = load_predictions(paths.SVM_PREDICTIONS), paths.SVM_REPORTS
     validation, test = predictions.on("validation"), predictions.on("test")
     platt, binary = model.coupling.platt, len(model.classes) == 2
 
