@@ -3,6 +3,7 @@
 `python benchmarks/trained_verdicts.py [TRIALS]`. Each trial draws a corpus and a split, and runs
 two settings that differ only by a random draw through the pipeline's own `fit_model`. The settings
 are equally good, but the two models need not be: the rest of ISNA says how they truly differ.
+Those very models score the test rows, while the rotations' fits score the validation rows.
 """
 
 import sys
@@ -32,7 +33,12 @@ from tarazu.text.tokenizer import default_tokenizer
 
 ROWS = 1000
 BAYES = Recipe("bayes", ComplementNB())
-SHARES = "Verdicts", "Verdicts against the truth", "Intervals that miss the truth"
+SHARES = (
+    "Verdicts",
+    "Verdicts against the truth",
+    "Validation intervals that miss the truth",
+    "Test intervals that miss the truth",
+)
 
 type Setting = Callable[[Features, Split, int], Fitted]
 
@@ -94,16 +100,18 @@ def trial(isna: Headlines, seed: int) -> np.ndarray:
     y = np.searchsorted(labels.classes, isna.names[unseen])
     split = split_rows(labels, seed, 0.2, 0.2, "auto")
 
-    outcomes = []
+    outcomes, test = [], split.rows("test")
     for setting in SETTINGS.values():
         sides = [setting(counts, split, draw) for draw in (2 * seed, 2 * seed + 1)]
         pair = match(*(predictions_of(split, s.rows, s.probabilities, "validation") for s in sides))
+        tested = match(*(predictions_of(split, test, s.predict_proba(test), "test") for s in sides))
         base, head = (s.model.calibrator.predict_proba(s.scores_of(rest)) for s in sides)
         for metric in MULTICLASS_METRICS.values():
             change, truth = compare(metric, pair), metric(y, head) - metric(y, base)
             claimed = change.verdict in (Verdict.BETTER, Verdict.WORSE)
             wrong = claimed and change.low * truth <= 0
-            outcomes.append([claimed, wrong, not change.low <= truth <= change.high])
+            missed = (not c.low <= truth <= c.high for c in (change, compare(metric, tested)))
+            outcomes.append([claimed, wrong, *missed])
     return np.reshape(outcomes, (len(SETTINGS), -1, len(SHARES)))
 
 
@@ -113,7 +121,7 @@ def main(trials: int = 400) -> None:
     print_row("The settings differ in", "Share of trials", *(f"`{m}`" for m in MULTICLASS_METRICS))
     print_row("---", "---", *["---:"] * len(MULTICLASS_METRICS))
     for name, of_setting in zip(SETTINGS, shares, strict=True):
-        for title, kind, row in zip((name, "", ""), SHARES, of_setting.T, strict=True):
+        for title, kind, row in zip((name, "", "", ""), SHARES, of_setting.T, strict=True):
             print_row(title, kind, *(f"{share:.1%}" for share in row))
 
 
