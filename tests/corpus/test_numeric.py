@@ -161,6 +161,21 @@ def test_persian_marks_and_percentages_are_numbers(read, cells, expected):
     assert read(f"a,label\n{rows}")[0][:, 0].tolist() == expected
 
 
+@pytest.mark.parametrize("form", ["{} kg", "{}kg", "${}", "{} تومان"])
+def test_measurements_in_one_unit_are_numbers_and_new_rows_need_that_unit(tmp_path, form):
+    numbers = [n + 0.5 for n in range(-2, 12)]
+    rows = [f"{form.format(n)},A{at},{at % 2} doors,{at % 2}" for at, n in enumerate(numbers)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["a,code,kind,label", *rows, ",,,0"]))
+    values, _, _, columns = read_numeric_table(path)
+    np.testing.assert_array_equal(values[:, 0], [*numbers, np.nan])
+    assert [bool(column.categories) for column in columns] == [False, True, True]
+    path.write_text(f"a,b\n{form.format(3)},x\n4,y\n")
+    assert next(stream_rows(path, columns[:1], print)).values.tolist() == [[3], [4]]
+    path.write_text("a,b\n3 lb,x\n")
+    with pytest.raises(InputError, match='"a" holds "3 lb" among numbers'):
+        next(stream_rows(path, columns[:1], print))
+
+
 @pytest.mark.parametrize("cell", ["1/2", "۱۳۹۷/۰۴/۲۷", "%", "5%5"])
 def test_a_fraction_or_a_date_is_no_number(cell):
     assert np.isnan(parse_number(cell, "."))

@@ -9,7 +9,7 @@ import numpy as np
 from tarazu.arrays import Floats, Mask
 from tarazu.corpus.columns import column
 from tarazu.corpus.labels import class_key
-from tarazu.corpus.numbers import parse_number
+from tarazu.corpus.numbers import parse_number, split_unit
 from tarazu.corpus.records import Cells, Records, cell_text, listing
 from tarazu.corpus.table import Column, Mark
 
@@ -30,7 +30,9 @@ def read_cells(
     for at, known in enumerate(columns):
         cells = column(records, known.name)
         if not known.categories:
-            point, comma = _readings(cells)
+            if infer_types:
+                known = found[at] = replace(known, unit=_shared_unit(cells))
+            point, comma = _readings(_without_unit(cells, known.unit))
             usable = np.fmin(np.abs(point), np.abs(comma)) <= LARGEST_NUMBER
             strays = [
                 row for row in np.flatnonzero(~usable).tolist() if not _is_missing(cells[row])
@@ -46,7 +48,7 @@ def read_cells(
                     f" under {LARGEST_NUMBER:g}, or leave the cell empty if it is unknown.",
                 )
         values[:, at], categories = _categories(cells)
-        found[at] = replace(known, categories=categories)
+        found[at] = replace(known, categories=categories, unit="")
 
     shown = {at: _marks_shown(*reading) for at, reading in readings.items()}
     in_table = {mark for counts in shown.values() for mark, count in counts.items() if count}
@@ -62,12 +64,27 @@ def read_cells(
         # A cell that is a number with one mark alone is that number.
         first, second = (comma, point) if mark == "," else (point, comma)
         values[:, at] = np.where(np.isnan(first), second, first)
-        found[at] = replace(columns[at], decimal=mark)
+        found[at] = replace(found[at], decimal=mark)
     return values, tuple(found)
 
 
 def _is_missing(cell: object) -> bool:
     return cell_text(cell).strip().casefold() in MISSING
+
+
+def _shared_unit(cells: Cells) -> str:
+    """The one unit that every value has. With few different values, they serve as categories."""
+    units = (split_unit(cell)[1] for cell in cells if not _is_missing(cell))
+    unit = next(units, "")
+    if not unit or unit in "%٪-" or any(other != unit for other in units):
+        return ""  # those signs are part of a number
+    return unit if len(set(map(cell_text, cells))) > _FEW else ""
+
+
+def _without_unit(cells: Cells, unit: str) -> Cells:
+    if not unit:
+        return cells
+    return [number if own == unit else cell for cell in cells for number, own in [split_unit(cell)]]
 
 
 def _readings(cells: Cells) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any
 
+from tarazu.corpus.labels import class_key
 from tarazu.corpus.table import Mark
 
 # The Persian marks and a space between thousands mean one thing only.
@@ -20,7 +21,15 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _PERSIAN_SLASH = re.compile(r"(?<=[۰-۹٠-٩])/")  # a decimal mark, where 1/2 is a fraction
+_MEASURE = re.compile(r"([$€£¥]?)\s?([+−-]?\d(?:[\d.,/٫٬،]*\d)?)(\D{0,20})")
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+def split_unit(cell: Any) -> tuple[Any, str]:
+    """The number and the unit of a cell such as "12 kg" or "$5". Any other has the unit ""."""
+    if isinstance(cell, str) and (found := _MEASURE.fullmatch(cell.strip())):
+        return found[2], class_key(found[1] + found[3])
+    return cell, ""
 
 
 def parse_number(cell: Any, mark: Mark) -> float:

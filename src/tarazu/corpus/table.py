@@ -22,12 +22,14 @@ class Column:
             column has none, and holds NaN for a missing cell.
         decimal: The decimal mark that its file showed, if it showed one.
         named: Whether the user asked for this column by name.
+        unit: What stood beside each of its numbers, such as "kg" or "$".
     """
 
     name: str
     categories: tuple[str, ...] = ()
     decimal: Mark | None = None
     named: bool = False
+    unit: str = ""
 
 
 @dataclass(frozen=True, eq=False)
