@@ -59,6 +59,14 @@ def test_an_accuracy_is_not_promised_for_rows_that_lack_what_it_rests_on(predict
     assert 'no value for "dose"' in predict(patients.assign(dose=None), "--accuracy", "0.7").stderr
 
 
+def test_an_accuracy_is_not_promised_for_rows_in_other_units(predict, patients):
+    rows = pd.concat([patients[:40], patients[:40].assign(income=1000 * patients["income"])])
+    results = pd.read_json(io.StringIO(predict(rows, "--accuracy", "0.7").stdout), lines=True)
+    assert results["warning"].fillna("").tolist() == [""] * 40 + ["out of range"] * 40
+    assert results["review"][40:].all()
+    assert not results["review"][:40].all()
+
+
 def test_what_cannot_be_labelled_is_refused(predict, patients):
     for done, cause in (
         (predict(patients.drop(columns="ward")), 'the model reads "ward"'),

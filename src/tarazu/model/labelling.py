@@ -225,15 +225,17 @@ class RowLabeller(Labeller[TableModel, NewRows]):
             )
 
     def assess(self, rows: NewRows) -> Assessment:
-        probabilities = self.model.probabilities(rows.values, rows.columns)
-        empty = rows.missing.all(axis=1)
-        # The record says nothing of rows that lack what every training row had.
-        lacking = (rows.missing & self.model.preprocessor.always_filled).any(axis=1)
+        preprocessor = self.model.preprocessor
+        features = preprocessor.transform(rows.values, rows.columns)
+        empty, far = rows.missing.all(axis=1), preprocessor.out_of_range(features)
+        # The record says nothing of far rows, or of those that lack what every training row had.
+        unproven = far | (rows.missing & preprocessor.always_filled).any(axis=1)
 
         def thresholds(accuracy: float) -> Floats:
-            return np.where(lacking, np.inf, self.model.track_record.threshold(accuracy))
+            return np.where(unproven, np.inf, self.model.track_record.threshold(accuracy))
 
-        warnings = np.where(empty, "no values", "")
+        warnings = np.select([empty, far], ["no values", "out of range"], "")
+        probabilities = self.model.probabilities(features)
         return Assessment(rows.ids, probabilities, None, warnings, empty, thresholds)
 
 

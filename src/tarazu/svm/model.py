@@ -12,7 +12,6 @@ from tarazu.arrays import Floats, Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.corpus.records import Records, cell_text
 from tarazu.corpus.scheme import LabelScheme
-from tarazu.corpus.table import Column
 from tarazu.errors import InputError
 from tarazu.svm.decision import KernelMachine
 from tarazu.svm.preprocessing import Preprocessor
@@ -60,7 +59,8 @@ class TableModel:
         if not records.rows:
             return np.empty((0, len(self.classes)))
         require_columns(records, columns)
-        return self.probabilities(*read_cells(records, columns, infer_types=False))
+        cells = read_cells(records, columns, infer_types=False)
+        return self.probabilities(self.preprocessor.transform(*cells))
 
     def predict(self, rows: Any) -> np.ndarray:
         """The most probable class (n_rows,), as text."""
@@ -76,9 +76,8 @@ class TableModel:
         pairs = zip(predicted, truth, strict=True)
         return sum(class_key(ours) == class_key(true) for ours, true in pairs) / len(truth)
 
-    def probabilities(self, values: Floats, columns: Sequence[Column]) -> Floats:
-        """Probabilities (n_rows, K) of `values` (n_rows, n_columns) that have been read already."""
-        features = self.preprocessor.transform(values, columns)
+    def probabilities(self, features: Floats) -> Floats:
+        """Probabilities (n_rows, K) of `features`, as the preprocessor gives them."""
         return self.coupling.predict_proba(self.machine.decision_function(features))
 
     def save(self, path: str | Path) -> None:

@@ -11,6 +11,8 @@ from tarazu.corpus.table import Column
 from tarazu.errors import InputError, some_of
 
 MAX_CATEGORIES = 100  # of one column. Rarer ones count as unseen.
+# A row is out of range at this many times the farthest training row's distance from the mean.
+_RANGE_FACTOR = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Preprocessor:
         numeric: The numeric columns. `medians`, `means` and `scales` have a value for each.
         flagged: Which of them had missing cells in training, and so get an indicator.
         text: The text columns, each with the categories that get an indicator.
+        radius: The largest norm of a training row's standardised numbers. None before format 4.
     """
 
     names: tuple[str, ...]
@@ -31,6 +34,7 @@ class Preprocessor:
     scales: Floats
     flagged: Ints
     text: tuple[Column, ...]
+    radius: float | None = None
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -71,7 +75,8 @@ class Preprocessor:
         if not numeric:
             return cls(names, (), nothing, nothing, nothing, np.arange(0), tuple(text))
         numbers, imputer = values[:, numeric], SimpleImputer(strategy="median")
-        scaler = StandardScaler().fit(imputer.fit_transform(numbers))
+        scaler = StandardScaler(copy=False)
+        standardised = scaler.fit_transform(imputer.fit_transform(numbers))
         return cls(
             names=names,
             numeric=tuple(columns[at] for at in numeric),
@@ -80,6 +85,7 @@ class Preprocessor:
             scales=scaler.scale_,
             flagged=np.flatnonzero(np.isnan(numbers).any(axis=0)),
             text=tuple(text),
+            radius=float(np.linalg.norm(standardised, axis=1).max()),
         )
 
     def transform(self, values: Floats, columns: Sequence[Column]) -> Floats:
@@ -97,6 +103,15 @@ class Preprocessor:
             codes = {category: code for code, category in enumerate(columns[at].categories)}
             blocks.append(values[:, [at]] == [codes.get(c, -1) for c in column.categories])
         return np.ascontiguousarray(np.hstack(blocks))
+
+    def out_of_range(self, features: Floats) -> Mask:
+        """(n_rows,) which of `transform`'s rows lie far beyond training's, as in other units.
+
+        An RBF kernel scores all such rows alike, by its intercept, which may look sure.
+        """
+        with np.errstate(over="ignore"):
+            norms = np.linalg.norm(features[:, : len(self.numeric)], axis=1)
+        return norms > _RANGE_FACTOR * (self.radius or np.inf)
 
     @property
     def always_filled(self) -> Mask:
