@@ -60,7 +60,7 @@ def read_cells(
         elif len(in_table) == 1:
             (mark,) = in_table
         elif not mark:
-            _refuse_doubt(records, name, point, comma, mixed_marks=bool(in_table))
+            _refuse_ambiguous(records, name, point, comma, mixed_marks=bool(in_table))
         # A cell that is a number with one mark alone is that number.
         first, second = (comma, point) if mark == "," else (point, comma)
         values[:, at] = np.where(np.isnan(first), second, first)
@@ -98,7 +98,7 @@ def _readings(cells: Cells) -> tuple[Floats, Floats]:
 
 
 def _are_typos(texts: list[str], numbers: Floats) -> bool:
-    """Whether the `texts` are faults in a numeric column, rather than categories like "3+"."""
+    """Whether the `texts` are typos in a numeric column, rather than categories like "3+"."""
     if len(texts) >= len(numbers):
         return False
     return len(texts) <= 1 + len(numbers) // 50 or len(set(texts)) <= _FEW < len(set(numbers))
@@ -114,16 +114,17 @@ def _categories(cells: Cells) -> tuple[list[int], tuple[str, ...]]:
 
 def _marks_shown(point: Floats, comma: Floats) -> dict[Mark, int]:
     """How many cells are a number with that decimal mark alone."""
-    lean = np.isnan(comma).astype(int) - np.isnan(point)
-    return {".": int((lean > 0).sum()), ",": int((lean < 0).sum())}
+    no_point, no_comma = np.isnan(point), np.isnan(comma)
+    return {".": int(np.sum(no_comma & ~no_point)), ",": int(np.sum(no_point & ~no_comma))}
 
 
-def _refuse_doubt(
+def _refuse_ambiguous(
     records: Records, name: str, point: Floats, comma: Floats, mixed_marks: bool
 ) -> None:
-    """With nothing to go by, 1.200 has a decimal point, except beside 950 among semicolons.
+    """Refuse a number such as 1,234 in a table where no cell shows the decimal mark.
 
-    The Persian comma of ۹۸،۱۲۰ parts thousands, as it does in an article.
+    1.200 passes as a decimal, except beside 950 in a file with semicolons. The Persian comma of
+    ۹۸،۱۲۰ passes as a thousands mark, as it does in an article.
     """
     doubtful: Mask = np.abs(point - comma) > 0
     if not mixed_marks and not (records.separator == ";" and (point == comma).any()):

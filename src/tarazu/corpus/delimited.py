@@ -97,10 +97,10 @@ def sniff(sample: str, expected: frozenset[str]) -> Dialect:
             dialects.append(Dialect(separator, header, rows))
         if separator == "," and any(dialect.is_table and dialect.fits for dialect in dialects):
             break  # cutting every article at its spaces is slow
-    return max(dialects, key=_merit)
+    return max(dialects, key=_score)
 
 
-def _merit(dialect: Dialect) -> tuple[int, bool, float]:
+def _score(dialect: Dialect) -> tuple[int, bool, float]:
     # Spaces cut any title into words, some of them expected.
     doubtful = dialect.separator == " " and not dialect.fits
     return 0 if doubtful else dialect.header.known, dialect.fits, dialect.agreement
@@ -115,11 +115,10 @@ def delimited_records(
 
 
 def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
-    """Rows as CSV quoting has them. A whole row that breaks those rules is taken as typed."""
+    """Rows by CSV's quoting rules. A line that breaks them but has every cell is read literally."""
     taken: list[str] = []  # the lines of the row being read
-    returned: deque[str] = deque()
+    returned: deque[str] = deque()  # lines that a stray quote took, to be read again
     lines = iter(lines)
-
     ran_out, room = False, MAX_CHARACTERS
 
     def feed() -> Iterator[str]:
@@ -148,7 +147,7 @@ def _rows(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Row]:
             broken = True
         if broken:
             place = f"{source}, row {number}" + f" (line {line_number})" * (line_number != number)
-            if not _can_be_as_typed(taken, ran_out, dialect):
+            if not _has_literal_quotes(taken, ran_out, dialect):
                 raise _stray_quote(place, len(taken), ran_out, room < 0)
             cells = [_QUOTED.sub(r"\1", cell) for cell in _split(taken[0], dialect)]
             returned.extendleft(reversed(taken[1:]))
@@ -191,7 +190,8 @@ def _as_rows(lines: list[str], dialect: Dialect) -> list[list[str]]:
 def _swallows_rows(lines: list[str], cells: list[str], dialect: Dialect) -> bool:
     """Whether `lines`, which are valid CSV for the one row `cells`, are rows of their own.
 
-    A cell may hold separators too, so it takes a column of labels or of running numbers.
+    A quoted cell may hold separators too, so equal widths are not enough: one column must also
+    hold labels or consecutive ids.
     """
     rows = _as_rows(lines, dialect)
     if rows and len(cells) != dialect.width:
@@ -210,7 +210,7 @@ def _swallows_rows(lines: list[str], cells: list[str], dialect: Dialect) -> bool
     return False
 
 
-def _can_be_as_typed(lines: list[str], ran_out: bool, dialect: Dialect) -> bool:
+def _has_literal_quotes(lines: list[str], ran_out: bool, dialect: Dialect) -> bool:
     """Whether the first of `lines` can only mean a whole row whose quotes are text."""
     if len(lines) == 1:
         return not ran_out and len(_split(lines[0], dialect)) == dialect.width

@@ -16,7 +16,7 @@ from tarazu.corpus.formats import (
     DOCUMENT_SUFFIX,
     TABLE_SUFFIXES,
     file_records,
-    marked_reader,
+    reader_for,
     suffix_of,
 )
 from tarazu.corpus.names import name_key
@@ -112,7 +112,7 @@ def _is_table(path: Path, expected: frozenset[str]) -> bool:
     with opened(path) as file:
         head: Any = io.BytesIO(file.read(SAMPLE_BYTES))
     with TextFile(io.BufferedReader(head, SAMPLE_BYTES), str(path)) as text:
-        if marked_reader(text.sample, text.source, path.suffix.lower(), expected):
+        if reader_for(text.sample, text.source, path.suffix.lower(), expected):
             return True
         dialect = sniff(text.sample, expected)
         return (dialect.is_table and dialect.header.known > 1) or dialect.has_label_column
@@ -124,8 +124,8 @@ def _documents(folder: Path, files: list[Parts], expected: frozenset[str]) -> It
         with opened(path) as file:
             text = read_document(file, path)
         suffix = _last_suffix(parts)
-        # Every format opens in ASCII, so most Persian files are spared the look.
-        if text[:1].isascii() and marked_reader(text[:SAMPLE_BYTES], path, suffix, expected):
+        # Every format opens in ASCII, so most Persian files need no check.
+        if text[:1].isascii() and reader_for(text[:SAMPLE_BYTES], path, suffix, expected):
             raise InputError(
                 f"{path}: holds rows of its own, but the files around it are one article each."
                 " Move it out, or name one file."

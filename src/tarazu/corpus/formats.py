@@ -100,7 +100,7 @@ def piped_records(stream: BinaryIO, expected: frozenset[str]) -> Generator[Recor
     return _records(stream, "standard input", "", expected, "", whole=False)
 
 
-def marked_reader(sample: str, source: str, suffix: str, expected: frozenset[str]) -> Reader | None:
+def reader_for(sample: str, source: str, suffix: str, expected: frozenset[str]) -> Reader | None:
     """The reader of a format that shows in `sample` or `suffix`, or None for prose and CSV.
 
     Raises an InputError that names the format if it is one that is not read.
@@ -161,7 +161,11 @@ def _not_read(source: str, subject: str) -> InputError:
 def _records(
     stream: Any, source: str, suffix: str, expected: frozenset[str], prose: str | None, whole: bool
 ) -> Generator[Records]:
-    """`prose` is the name of the one document that plain text is, or "" for one to a line."""
+    """Unpack `stream` if need be, and hand it to its format's reader.
+
+    `prose` says how plain text is read: None as a table, "" as one document to a line, and any
+    other string as one document of that name.
+    """
     with ExitStack() as stack:
         try:
             file = _peekable(stream, stack)
@@ -184,7 +188,7 @@ def _records(
 
 
 def _peekable(stream: Any, stack: ExitStack) -> io.BufferedReader:
-    """A buffer this large lets a pipe's start be looked at, and still be read afterwards."""
+    """`stream` with a buffer large enough to peek at a whole sample, even from a pipe."""
     file = io.BufferedReader(stream, SAMPLE_BYTES)
     stack.callback(file.detach)  # the stream is its owner's to close
     return file
@@ -216,7 +220,7 @@ def _on_disk(
 def _text_records(
     file: TextFile, suffix: str, expected: frozenset[str], prose: str | None
 ) -> Iterator[Records]:
-    if read := marked_reader(file.sample, file.source, suffix, expected):
+    if read := reader_for(file.sample, file.source, suffix, expected):
         yield from read(file)
         return
     dialect = sniff(file.sample, expected)

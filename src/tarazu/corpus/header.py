@@ -143,12 +143,12 @@ def _checked(rows: Iterator[Row], names: list[str], source: str) -> Iterator[Row
 
 
 def _folded(cell: Any) -> str:
-    """Joined files keep their byte order marks, and the quotes that follow those."""
+    """A cell as a header's name. In joined files, a byte order mark and quotes may surround it."""
     return cell[: 2 * _LONGEST_NAME].strip('\ufeff" ').casefold() if isinstance(cell, str) else ""
 
 
 def _repeats(cells: Cells, names: list[str]) -> bool:
-    """Whether `cells` are the header again, perhaps beside an index that ran on."""
+    """Whether `cells` repeat the header. The first may differ, if it is a running index."""
     same = [
         _folded(cell) == _folded(name) for cell, name in zip(cells, names, strict=False) if name
     ]
@@ -163,7 +163,7 @@ def _is_range(row: list[str]) -> bool:
 
 
 def _is_data(row: list[str], columns: list[list[str]], expected: frozenset[str]) -> bool:
-    """Whether `row` is like the cells in the `columns` below it."""
+    """Whether `row` is data and no header, because it is like the `columns` below it."""
     filled = [(cell, below) for cell, below in zip(row, columns, strict=True) if cell]
     numbers = list(filter(_is_number, row))
     words = [(c, below) for c, below in filled if not _is_number(c) and not _MISSING.fullmatch(c)]

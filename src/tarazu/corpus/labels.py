@@ -15,8 +15,8 @@ from tarazu.text.clean import fold_spelling
 
 _ARROW = re.compile(r"[»›→⟩]|>>|->")
 _QUOTED = re.compile("«[^«»]*»")
-# These part the levels of a path, but also the words of one label.
-_DOUBTFUL = re.compile(r" [/\\|«] | ?> ?|::")
+# These may separate the levels of a path, or stand inside one label.
+_AMBIGUOUS = re.compile(r" [/\\|«] | ?> ?|::")
 _SLASH = re.compile("/")
 _ROOTS = name_keys("home, home page, main page, front page, خانه, صفحه نخست, صفحه اصلی, صفحه اول")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
@@ -50,8 +50,8 @@ def split_paths(labels: Collection[Label], asked: bool) -> Paths:
     separator = None
     if any(_ARROW.search(_QUOTED.sub("", text)) for text in texts):
         separator = _ARROW
-    elif any(map(_DOUBTFUL.search, texts)) and (asked or _branches(texts)):
-        separator = _DOUBTFUL
+    elif any(map(_AMBIGUOUS.search, texts)) and (asked or _branches(texts)):
+        separator = _AMBIGUOUS
     elif asked and 2 * sum("/" in text for text in texts) > len(texts):
         separator = _SLASH
 
@@ -67,7 +67,7 @@ def split_paths(labels: Collection[Label], asked: bool) -> Paths:
 def _branches(texts: list[str]) -> bool:
     """Whether two labels start alike and then part, as paths in a tree do."""
     children = defaultdict(set)
-    for parent, *rest in map(_DOUBTFUL.split, texts):
+    for parent, *rest in map(_AMBIGUOUS.split, texts):
         if parent and rest and not rest[0].lstrip("= ")[:1].isdigit():  # "age > 50" is no path
             children[class_key(parent)].add(class_key(rest[0]))
     return any(len(names) > 1 for names in children.values())

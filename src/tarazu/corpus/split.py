@@ -64,7 +64,7 @@ class Labels:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Split(Labels):
-    """Labels, with each row's part in the study."""
+    """Labels, with each row's subset and fold."""
 
     subsets: Ints  # in the first rotation, as indices into SUBSETS
     folds: Ints = field(repr=False)  # the rotation that validates the row, or NO_FOLD
