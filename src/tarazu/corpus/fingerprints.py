@@ -69,7 +69,7 @@ def _prefix_hashes(texts: HashedTexts) -> Ints:
     starts, lengths = texts.offsets[:-1], np.diff(texts.offsets)
     hashes = np.zeros((len(starts), len(PREFIX_LENGTHS)), np.uint32)
     state: Ints = np.zeros(len(starts), np.uint64)
-    for place in range(min(PREFIX_LENGTHS[-1], lengths.max(initial=0))):
+    for place in range(min(PREFIX_LENGTHS[-1], int(lengths.max(initial=0)))):
         words = texts.word_hashes.take(texts.ids.take(starts + place, mode="clip"))
         state = scramble(state ^ words)
         if place + 1 in PREFIX_LENGTHS:
