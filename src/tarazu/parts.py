@@ -69,7 +69,7 @@ CLASSES = {
     "trained_svc": "svm.training.TrainedSvc",
     "documents": "text.documents.Documents",
     "lexicon": "text.lexicon.Lexicon",
-    "memo": "text.memo.Memo",
+    "word_memo": "text.memo.Memo",
     "ngram_counter": "text.ngrams.NgramCounter",
     "tokenizer": "text.tokenizer.Tokenizer",
     "word_table": "text.word_table.WordTable",
@@ -85,3 +85,6 @@ RENAMED_FIELDS: dict[str, dict[str, str]] = {
         "typical_square": "mean_squared_norm",
     },
 }
+
+# For each kind, the fields that earlier formats had and that only saved time.
+DROPPED_FIELDS = {"tokenizer": ("chunk_memo", "word_memo"), "word_table": ("buckets",)}

@@ -12,7 +12,7 @@ import safetensors
 
 from tarazu.errors import InputError
 from tarazu.files import replacing
-from tarazu.parts import CLASSES, FORMAT_VERSION, RENAMED_FIELDS
+from tarazu.parts import CLASSES, DROPPED_FIELDS, FORMAT_VERSION, RENAMED_FIELDS
 
 _KINDS = {f"tarazu.{name}": kind for kind, name in CLASSES.items()}
 _NUMBER_KINDS = {"f": "F", "i": "I", "u": "U"}
@@ -135,6 +135,7 @@ def _unpack(tree: Any, tensors: Tensors) -> Any:
         case ["dict", dict(items)]:
             return {key: unpack(item) for key, item in items.items()}
         case ["part", kind, dict(fields)]:
+            fields = {k: v for k, v in fields.items() if k not in DROPPED_FIELDS.get(kind, ())}
             names = (RENAMED_FIELDS.get(kind, {}).get(name) or str(name) for name in fields)
             return class_of(kind)(**dict(zip(names, map(unpack, fields.values()), strict=True)))
         case ["csr", arrays, shape]:

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from tarazu.corpus import duplicates
 from tarazu.corpus.articles import identify_articles
 from tarazu.corpus.duplicates import duplicate_groups
-from tarazu.text.clean import split_words
+from tarazu.text.words import split_words
 
 
 def groups_of(texts, **options):

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tarazu.text.clean import fold_spelling, split_words
+from tarazu.text.clean import fold_spelling
 from tarazu.text.markup import strip_markup
-from tarazu.text.spelling import MARKS, find_words
+from tarazu.text.spelling import LINE_END, MARKS, fold_text, folded_words
+from tarazu.text.words import split_words
 
 
 def words_of(texts):
@@ -29,8 +30,8 @@ def test_no_texts():
 # No letters that could spell a prefix or an ending.
 @given(st.lists(st.text("بپكکَ\u200c aZ1۲.,<>&;\n\t\0\u2028😀", max_size=30), max_size=6))
 def test_chunks_give_what_reading_each_whole_text_gives(texts):
-    slowly = [find_words(strip_markup(text), True, edition=1) for text in texts]
-    assert words_of(texts) == [[w for w in words if w not in MARKS + "\n"] for words in slowly]
+    slowly = [folded_words(fold_text(strip_markup(text), edition=1)) for text in texts]
+    assert words_of(texts) == [[w for w in words if w not in MARKS + LINE_END] for words in slowly]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from tarazu.errors import InputError
 from tarazu.text import clean
 from tarazu.text.lexicon import Lexicon
 from tarazu.text.tokenizer import Tokenizer, as_articles, default_tokenizer, tokenize
+from tarazu.text.words import split_words
 
 
 def typed(text):
@@ -138,7 +139,7 @@ def test_a_released_model_and_row_ids_keep_the_first_edition_of_the_rules(reposi
     text, words = typed("اف.ای.تی.اف لغو_شده باجرئت"), "اف ای تی اف لغوشده باجرئت"
     documents = model.featurizer.tokenizer.encode(as_articles([text]))
     assert documents.words.take(documents.ids).to_pylist() == words.split()
-    distinct, ids, _ = clean.split_words(pa.array([text]))
+    distinct, ids, _ = split_words(pa.array([text]))
     assert distinct.take(ids).to_pylist() == words.split()
 
 
@@ -221,13 +222,18 @@ def test_what_a_tokenizer_remembers_changes_nothing(corpus, batch):
         assert getattr(ours, name).tolist() == getattr(plain, name).tolist()
 
 
+def remembered_words(tokenizer):
+    memo = tokenizer.memo
+    return memo.words.to_pylist() + memo.spellings.to_pylist()
+
+
 def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(monkeypatch):
     articles = as_articles(["کتاب ها را خواندند، 09121234567 someone@example.org"])
     warm = default_tokenizer().encode_corpus(articles)[0]
-    kept = "".join(warm.chunk_memo.values.to_pylist() + warm.word_memo.values.to_pylist())
+    kept = "".join(remembered_words(warm))
     assert "خواندند" in kept and "۱۲۳۴" not in kept and "someone" not in kept
-    monkeypatch.setattr(clean, "find_words", None)
-    monkeypatch.setattr(Tokenizer, "_analyse", None)
+    assert warm._read(as_articles(["خواندند، کتاب ها "])).spelt[0].to_pylist() == []
+    monkeypatch.setattr(type(warm.lexicon), "respell", lambda *_: pytest.fail("Analysed again"))
     assert warm.tokenize(["خواندند، کتاب ها "]) == [["خواند#خوان", "کتاب"]]
 
 
@@ -236,8 +242,8 @@ def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(m
 )
 def test_a_number_address_or_sentence_in_one_chunk_is_not_kept_whole(private):
     warm = default_tokenizer().encode_corpus(as_articles([f"تماس {private}"]))[0]
-    assert warm.chunk_memo.values.to_pylist() == ["تماس "]
-    assert all(len(word) < 5 for both in warm.word_memo.values for word in both.as_py().split())
+    assert len(warm.memo.chunk_keys) == len(warm.memo.chunk_ids) == 1
+    assert "تماس" in remembered_words(warm) and max(map(len, remembered_words(warm))) < 5
 
 
 STAND_INS = {

@@ -10,8 +10,8 @@ from tarazu.corpus.fingerprints import Fingerprints
 from tarazu.corpus.identity import content_hashes, order_and_ids
 from tarazu.corpus.split import Labels
 from tarazu.strings import strings_of
-from tarazu.text.clean import split_words
 from tarazu.text.documents import fields_of
+from tarazu.text.words import split_words
 
 DEFAULT_SIMILARITY = 0.5
 

@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from tarazu.errors import InputError
 from tarazu.neural.word_vectors import Subwords, WordVectors, lookup_keys
-from tarazu.text.clean import split_words
 from tarazu.text.documents import Documents
+from tarazu.text.words import split_words
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLE_MAGIC = b"\x80"

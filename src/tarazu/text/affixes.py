@@ -1,8 +1,9 @@
 """Persian prefixes and endings, and how each is written on a word."""
 
 import re
+from collections.abc import Sequence
 
-from tarazu.text.spelling import HALF_SPACE
+from tarazu.text.spelling import HALF_SPACE, PERSIAN_LETTERS
 
 POSSESSIVES = frozenset(["مان", "تان", "شان"])
 PLURALS = frozenset(
@@ -23,17 +24,34 @@ VERB_PREFIXES = [particle + prefix for particle in ("", *PARTICLES) for prefix i
 
 # The past participles of light verbs, which are typed both on their word and apart: منتشرشده.
 PASSIVE_PARTICIPLES = ("شده", "گردیده", "گشته")
-PARTICIPLE = re.compile(
-    f"({'|'.join(PASSIVE_PARTICIPLES)}"
-    "|کرده|یافته|گرفته|داده|خورده|دیده|رفته|آمده|مانده|افتاده|داشته|بوده)"
-    f"(?:{HALF_SPACE}ای|ام|ایم|اید|اند)?(?= )"
+_PARTICIPLES = (
+    *PASSIVE_PARTICIPLES,
+    *("کرده", "یافته", "گرفته", "داده", "خورده", "دیده", "رفته", "آمده", "مانده", "افتاده"),
+    *("داشته", "بوده"),
 )
+WORD_LETTERS = PERSIAN_LETTERS + HALF_SPACE
+_PERSON = f"(?:{HALF_SPACE}ای|ام|ایم|اید|اند)?(?![{WORD_LETTERS}])"
+PARTICIPLE = re.compile(f"({'|'.join(_PARTICIPLES)}){_PERSON}")
+# The same from its last letter on, which is much quicker to search for.
+_ENDS_ONE = "|".join(f"(?<={participle})" for participle in _PARTICIPLES)
+PARTICIPLE_END = re.compile(f"ه(?<=[دت]ه)(?:{_ENDS_ONE}){_PERSON}")
 
 _PLURAL = re.compile(f"(..+)({'|'.join(sorted(PLURALS))})")
 _NEVER_JOINED_TO_NEXT = tuple("اآدذرزژوء")
 _PERSONS = ("م", "ی", "یم", "ید", "ند")
 _PERFECT_PERSONS = ("ام", "ای", "ایم", "اید", "اند")
 _PREFIXES = ("", "ن", "می" + HALF_SPACE, "نمی" + HALF_SPACE)
+
+
+def by_last_letters(suffixes: Sequence[str]) -> dict[str, Sequence[str]]:
+    """The `suffixes` that a word may have, by its last two letters or else by its last one."""
+    return {
+        last[-2:]: [suffix for suffix in suffixes if last[-2:].endswith(suffix[-2:])]
+        for last in suffixes
+    }
+
+
+_SINGULAR_ENDINGS = by_last_letters(sorted(ENDINGS - PLURALS, key=len))
 
 
 def with_half_space(first: str, second: str) -> str:
@@ -47,10 +65,10 @@ def readings(word: str) -> list[tuple[str, str]]:
     That is a plural, and then the longest base: متهمان is متهم with ان before it is مته with مان.
     """
     found = [(plural[1], plural[2])] if "ها" in word and (plural := _PLURAL.fullmatch(word)) else []
-    for cut in range(len(word) - 1, max(len(word) - 5, 2), -1):
-        if (ending := word[cut:]) in ENDINGS and ending not in PLURALS:
-            base = word[:cut].removesuffix(HALF_SPACE)
-            if ending.startswith("گ"):
+    for ending in _SINGULAR_ENDINGS.get(word[-2:]) or _SINGULAR_ENDINGS.get(word[-1:], ()):
+        if word.endswith(ending) and len(word) > len(ending) + 2:
+            base = word[: -len(ending)].removesuffix(HALF_SPACE)
+            if ending[0] == "گ":
                 found.append((base + "ه", ending))
             elif ending not in AFTER_VOWEL or base.endswith(("ه", "ی")):
                 found.append((base, ending))

@@ -73,7 +73,7 @@ class Documents:
         places = np.zeros(len(self.words), np.int32)
         places[ids] = 1
         used = places.nonzero()[0]
-        used = used.take(self.keys.take(used).argsort())
+        used = used.take(self.keys.take(used).argsort(kind="stable"))  # quick if sorted
         places[used] = np.arange(len(used))
         return used, places[ids]
 

@@ -14,21 +14,25 @@ from tarazu.text.affixes import (
     COMPARATIVES,
     ENDINGS,
     PARTICIPLE,
+    PARTICIPLE_END,
     PARTICLES,
     PASSIVE_PARTICIPLES,
     PLURALS,
     SHORT_PREFIXES,
     VERB_PREFIX,
+    WORD_LETTERS,
     attach,
+    by_last_letters,
     conjugate,
     readings,
     with_half_space,
 )
-from tarazu.text.compounds import Compounds
+from tarazu.text.roles import Roles
 from tarazu.text.spelling import HALF_SPACE, close_up, fold_letters, is_persian
 from tarazu.text.word_table import WordTable
 
 _PERFECT = re.compile("(.+ه)(ام|ایم|اید|اند)")
+_PERFECT_ENDS = ("هام", "هایم", "هاید", "هاند")
 # As in مسوول, ارایه and ویدیو, and مساله and هیات. Elsewhere it matters: رئال is not ریال.
 _HAMZA_STAND_INS = {"ئ(?=و[لنف])": "و", "(?<=ا)ئ|(?<=...)ئ(?=و)": "ی", "ئ(?=له|ت)": "ا"}
 # Here the seat is never more than a spelling: جرئت and جرأت, رئوف and رؤوف.
@@ -87,18 +91,18 @@ class Lexicon:
 
     def stem(self, word: str) -> str:
         """As `hazm.Stemmer.stem`."""
-        for suffix in self._suffixes_by_end.get(word[-1:], ()):
+        for suffix in self._suffixes.get(word[-2:]) or self._suffixes.get(word[-1:], ()):
             if word.endswith(suffix) and (len(suffix) > 1 or len(word) > 3):
                 return word.removesuffix(suffix).removesuffix(HALF_SPACE)
         return word
 
     def lemma(self, word: str) -> str:
         """As `hazm.Lemmatizer.lemmatize`."""
-        verb = self.lemmas.get(word)
-        if verb is not None:
+        lemmas = self.lemmas.values
+        if (verb := lemmas.get(word)) is not None:
             return self.verbs[int(verb)] if verb else word
         stem = self.stem(word)
-        return stem if stem != word and stem and self.lemmas.get(stem) == "" else word
+        return stem if stem != word and stem and lemmas.get(stem) == "" else word
 
     def respell(self, word: str) -> str:
         """A closed-up word with its half-spaces put back. How it was typed plays no part."""
@@ -106,15 +110,13 @@ class Lexicon:
             return word
         if spelling := self.common(word) or self.verb_form(word):
             return spelling
-        is_listed = self.lemmas.get(word) is not None
-        ways = readings(word)
+        listed = self.lemmas.values
+        is_listed, ways = word in listed, readings(word)
         for base, ending in ways:
-            if spelling := self.common(base) or (
-                self._inflected(base) if ending in PLURALS else None
-            ):
-                spelling = attach(spelling, ending)
+            if known := self.common(base) or (ending in PLURALS and self._inflected(base)):
+                spelling = attach(known, ending)
                 # فیلتر is no comparative. The dictionary lists the real ones both ways.
-                if not (is_listed and ending in COMPARATIVES and self.lemmas.get(spelling) is None):
+                if not (is_listed and ending in COMPARATIVES and spelling not in listed):
                     return spelling
         if not is_listed and (spelling := self._new_compound(word)):
             return spelling
@@ -138,21 +140,18 @@ class Lexicon:
         return _without_free_seat(word) if word.endswith("ئت") else word
 
     def split_participles(self, text: str) -> str:
-        """Part the words of `text` that end in a light verb's participle: منتشر and شده.
-
-        The words are closed up, and a space follows each.
-        """
-        pieces, done = [], 0
-        for first_found in PARTICIPLE.finditer(text):
-            start, end = text.rfind(" ", 0, first_found.start()) + 1, first_found.end()
-            if found := PARTICIPLE.search(text, start + 2, end + 1):
+        """Part the words of a folded `text` that end in a light verb's participle: منتشر, شده."""
+        pieces, done, end = [], 0, 0
+        for last in PARTICIPLE_END.finditer(text):
+            start, end = end + len(text[end : last.start()].rstrip(WORD_LETTERS)), last.end()
+            if found := PARTICIPLE.search(text, start + 2, end):
                 base = text[start : found.start()]
                 if first := self._before_participle(text[start:end], base, found[1]):
                     pieces.append(text[done : (done := start + len(first))])
         return " ".join([*pieces, text[done:]])
 
     def _before_participle(self, word: str, base: str, participle: str) -> str | None:
-        if self.lemmas.get(word) or self.verb_form(word):
+        if self.lemmas.values.get(word) or self.verb_form(word):
             return None
         # برگشته is one verb, and باز شده is two words.
         if base.removesuffix("ن") in PARTICLES and participle not in ("شده", "کرده"):
@@ -168,24 +167,26 @@ class Lexicon:
         return base
 
     @cached_property
-    def compound_keys(self) -> Compounds:
-        """`compounds`, as hashes."""
-        return Compounds.of(self.compounds.items())
+    def roles(self) -> Roles:
+        """What each word can be joined to."""
+        return Roles(self.compounds.values)
 
     @cached_property
-    def _suffixes_by_end(self) -> dict[str, list[str]]:
-        return {last[-1]: [s for s in self.suffixes if s[-1] == last[-1]] for last in self.suffixes}
+    def _suffixes(self) -> dict[str, Sequence[str]]:
+        return by_last_letters(self.suffixes)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def common(self, word: str) -> str | None:
         """The spelling of a closed-up word, if it is in common use."""
-        spelling = self.spellings.get(word)
+        spelling = self.spellings.values.get(word)
         return word if spelling == "" else spelling
 
     def verb_form(self, word: str) -> str | None:
         """The spelling of a closed-up word, if it is a verb form that takes a half-space."""
+        if "می" not in word and not word.endswith(_PERFECT_ENDS):
+            return None
         particle, form = "", word
         if prefix := VERB_PREFIX.match(word):
             particle, form = prefix[1], prefix[2] + HALF_SPACE + word[prefix.end() :]
@@ -194,8 +195,8 @@ class Lexicon:
         if form == word:
             return None
         # The dictionary has می‌توان, which no conjugation makes, and lacks نمی‌توان.
-        is_known = any(self.lemmas.get(f) is not None for f in (form, form.removeprefix("ن")))
-        return particle + form if is_known else None
+        listed = self.lemmas.values
+        return particle + form if form in listed or form.removeprefix("ن") in listed else None
 
     def _inflected(self, word: str) -> str | None:
         for base, ending in readings(word):
@@ -204,18 +205,28 @@ class Lexicon:
         return None
 
     def _new_compound(self, word: str) -> str | None:
-        is_part = self.parts.get
-        first_cut = 2 if len(word) > 5 and word.startswith(SHORT_PREFIXES) else _SHORTEST_PART
-        for cut in range(len(word) - _SHORTEST_PART, first_cut - 1, -1):
-            first, second = word[:cut], word[cut:]
-            if is_part(second) is None:
+        parts = self.parts.values
+        for size in self._part_sizes.get(word[-_SHORTEST_PART:], ()):
+            first, second = word[:-size], word[-size:]
+            if second not in parts:
                 continue
+            is_long = size > _SHORTEST_PART
+            if len(first) < _SHORTEST_PART and not (is_long and first in SHORT_PREFIXES):
+                break
             # A longer second part is sign enough after any known word: طالبی‌نژاد.
-            is_long = len(second) > _SHORTEST_PART
-            known = is_long and cut > 2 and (self.common(first) or self._inflected(first))
-            if known or is_part(first) is not None:
+            known = is_long and len(first) > 2 and (self.common(first) or self._inflected(first))
+            if known or first in parts:
                 return with_half_space(known or first, second)
         return None
+
+    @cached_property
+    def _part_sizes(self) -> dict[str, list[int]]:
+        """The lengths of the `parts` that end in each few letters, ascending."""
+        sizes: dict[str, set[int]] = {}
+        for part in self.parts.values:
+            if len(part) >= _SHORTEST_PART:
+                sizes.setdefault(part[-_SHORTEST_PART:], set()).add(len(part))
+        return {end: sorted(own) for end, own in sizes.items()}
 
 
 def _spellings(common: list[str], rare: list[str]) -> dict[str, str]:

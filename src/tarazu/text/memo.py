@@ -1,65 +1,95 @@
-"""Results for the strings that training met, so that prediction need not work them out again."""
+"""What a tokenizer made of its training text, so that prediction need not work it out again."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
-from tarazu.arrays import Ints, find_sorted
+from tarazu.arrays import Ints, Mask
+from tarazu.ragged import offsets_of, take_runs
 from tarazu.strings import arrow_of, bytes_of, strings_of
-from tarazu.text.keys import HASHED_PLACES
+from tarazu.text.keys import HASHED_PLACES, byte_keys
+from tarazu.text.word_ids import FIRST_WORD
 
-# The first that were met are kept, since the commonest turn up early.
+# Of chunks, and of words. The first that were met are kept, since the commonest turn up early.
 MAX_ENTRIES = 1 << 17
 # These seldom recur, and may be somebody's phone number or address, with marks between its parts.
 _LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
 # Words between no-break spaces are one chunk, which may be a whole sentence.
 _SEVERAL_WORDS = r"\p{Z}\P{Z}"
+_NO_STRINGS = strings_of([])
 
 
-class Keyed(NamedTuple):
-    """(n,) strings with their `byte_keys`."""
+class Spelt(NamedTuple):
+    """(n,) chunks, and the ids of their words and marks in runs between `offsets` (n + 1,)."""
 
-    strings: pa.Array
+    chunks: pa.Array
+    ids: Ints
+    offsets: Ints
+
+
+class Analysis(NamedTuple):
+    """(n,) words as `Documents` has them: standard spellings, tokens and the spellings' keys."""
+
+    spellings: pa.Array
+    terms: pa.Array
     keys: Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Memo:
-    """Memoizes one function of strings. It never changes a result.
+    """Each known chunk's words, and each known word's analysis. It never changes a result.
+
+    Both are in the order of their keys, which spells no text.
 
     Attributes:
-        keys: (n,) `byte_keys` of the arguments, ascending. That order spells no text.
-        values: (n,) the results.
+        chunk_keys: (n_chunks,) their `byte_keys`, ascending.
+        chunk_ids: int32 runs of each chunk's words and marks, as `WordIds` numbers them.
+        chunk_offsets: (n_chunks + 1,) bounds in `chunk_ids`.
+        words: (n_words,) folded and closed up. The first has the id FIRST_WORD.
+        spellings, terms, keys: (n_words,) their `Analysis`.
     """
 
+    chunk_keys: Ints = field(default_factory=lambda: np.empty(0, np.uint64))
+    chunk_ids: Ints = field(default_factory=lambda: np.empty(0, np.int32))
+    chunk_offsets: Ints = field(default_factory=lambda: np.zeros(1, np.int32))
+    words: pa.Array = field(default_factory=lambda: _NO_STRINGS)
+    spellings: pa.Array = field(default_factory=lambda: _NO_STRINGS)
+    terms: pa.Array = field(default_factory=lambda: _NO_STRINGS)
     keys: Ints = field(default_factory=lambda: np.empty(0, np.uint64))
-    values: pa.Array = field(default_factory=lambda: strings_of([]))
 
     @classmethod
-    def of(cls, arguments: Keyed, results: pa.Array) -> Self:
-        """From `arguments` in the order in which they were met."""
-        import pyarrow.compute as pc
+    def of(cls, spelt: Spelt, folded: pa.Array, analysis: Analysis) -> Self:
+        """From every chunk and `folded` word of a corpus, as met, less what may be private."""
+        (chunks, ids, offsets), (spellings, terms, keys) = spelt, analysis
+        words = _keepable(folded).nonzero()[0]
+        words = words.take(keys.take(words).argsort(kind="stable"))
+        new_ids = np.full(FIRST_WORD + len(keys), -1, np.int32)
+        new_ids[:FIRST_WORD] = np.arange(FIRST_WORD)
+        new_ids[FIRST_WORD + words] = FIRST_WORD + np.arange(len(words))
 
-        strings, keys = arguments.strings[:MAX_ENTRIES], arguments.keys[:MAX_ENTRIES]
-        pattern = f"{_LONG_NUMBER_OR_LATIN}|{_SEVERAL_WORDS}"
-        is_private = pc.match_substring_regex(strings, pattern).cast(pa.uint8())
-        is_short = np.diff(bytes_of(strings)[1]) <= HASHED_PLACES
-        kept = np.flatnonzero(is_short & (np.from_dlpack(is_private) == 0))
-        kept = kept[keys[kept].argsort()]
-        return cls(keys[kept], results.take(arrow_of(kept)))
+        chunks, offsets = chunks[:MAX_ENTRIES], offsets[: MAX_ENTRIES + 1]
+        ids, chunk_keys = new_ids.take(ids[: offsets[-1]]), byte_keys(chunks)
+        is_whole = np.diff(offsets_of(ids < 0).take(offsets)) == 0
+        kept = (_keepable(chunks) & is_whole).nonzero()[0]
+        kept = kept.take(chunk_keys.take(kept).argsort())
+        lengths = np.diff(offsets).take(kept)
+        return cls(
+            chunk_keys.take(kept),
+            take_runs(ids, offsets.take(kept), lengths),
+            offsets_of(lengths).astype(np.int32),
+            folded.take(arrow_of(words)),
+            spellings.take(arrow_of(words)),
+            terms.take(arrow_of(words)),
+            keys.take(words),
+        )
 
-    def look_up(self, arguments: Keyed, work: Callable[[pa.Array], pa.Array]) -> pa.Array:
-        """`work(arguments.strings)`, where `work` is given only those that are new."""
-        known, places = find_sorted(self.keys, arguments.keys)
-        found = self.values.take(arrow_of(places))
-        if len(known) == len(arguments.keys):
-            return found
-        sources = np.full(len(arguments.keys), -1)
-        sources[known] = np.arange(len(known))
-        new = (sources < 0).nonzero()[0]
-        sources[new] = np.arange(len(known), len(sources))
-        both = pa.concat_arrays([found, work(arguments.strings.take(arrow_of(new)))])
-        return both.take(arrow_of(sources))
+
+def _keepable(strings: pa.Array) -> Mask:
+    import pyarrow.compute as pc
+
+    strings = strings[:MAX_ENTRIES]
+    pattern = f"{_LONG_NUMBER_OR_LATIN}|{_SEVERAL_WORDS}"
+    is_private = np.from_dlpack(pc.match_substring_regex(strings, pattern).cast(pa.uint8()))
+    return (np.diff(bytes_of(strings)[1]) <= HASHED_PLACES) & (is_private == 0)

@@ -6,11 +6,14 @@ Every rule stays within a line, so many words can be folded in one call, a line 
 import re
 import unicodedata
 from collections.abc import Callable
+from string import ascii_lowercase
 
 HALF_SPACE = "\u200c"
 # Each punctuation mark stands for the ways to type it, and "|" for any other mark or symbol. Two
 # words are never joined across one. A model file holds positions in this string: add to its end.
 MARKS = '|.,/:;?!"()-%'
+# Stands for a line's end among its words. No word can hold it, and it is no space.
+LINE_END = "\0"
 # A stored tokenizer says which edition of the rules it was trained with, so a new rule that changes
 # any token needs a new edition. The second adds abbreviations, participles and more hamza seats.
 # The third keeps the code that an article quotes.
@@ -20,7 +23,9 @@ LETTER_NAMES = (
     "ای|بی|سی|دی|اف|جی|اچ|آی|کی|کا|ال|ام|ان|او|پی|کیو|آر|اس|تی|یو|وی|دبلیو|ایکس|اکس|وای|زد"
 )
 
-_PERSIAN = "\u0620-\u064a\u066e-\u06d3"
+PERSIAN_LETTERS = "".join(map(chr, [*range(0x620, 0x64B), *range(0x66E, 0x6D4)]))
+
+_PERSIAN = "\u0620-\u064a\u066e-\u06d3"  # the same, for a character class
 _MADDA, _HAMZA = "\u0653", "\u0654"
 _LOOK_ALIKES = {
     **dict.fromkeys("يىےېۍ", "ی"),
@@ -62,21 +67,30 @@ _ABBREVIATION = re.compile(
 )
 
 _INNER_DOT = re.compile(r"\.(?<=[^.\n]\.)[^.\s]")
-_COMMA = re.compile(r"[،٬]|٫(?<!\d٫)|٫(?!\d)")
+_COMMA = re.compile(r"٫(?:(?<!\d٫)|(?!\d))")
 
 _MARKS = re.escape(MARKS)
-_FOLDED_WORD = re.compile(
-    rf"[{_PERSIAN}{HALF_SPACE}]+|[\n{_MARKS}]|\d+(?:٫\d+)*|[^\s\d{_PERSIAN}{_MARKS}]+"
+# A mark, a number or a word in another script. Its first character is quick to search for.
+_NOT_PERSIAN = re.compile(
+    rf"([^\s{_PERSIAN}{HALF_SPACE}]"
+    rf"(?:(?<=\d)[\d٫]*|(?<![{_MARKS}])[^\s\d{_PERSIAN}{_MARKS}]*|))"
 )
-_TYPED_WORD = re.compile(rf"[^\s{_MARKS}]+|[\n{_MARKS}]")
+_TYPED_WORD = re.compile(rf"[^\s{_MARKS}]+|[{_MARKS}]")
 _NUMBER_MARKS = ".,/،٫٬"
 
 
 class _CharacterMap(dict[int, str]):
-    """A table for `str.translate` that works each character out on first sight."""
+    """Applies a `rule` to each character of a text, and works each out on first sight."""
 
     def __init__(self, rule: Callable[[str], str]) -> None:
         self.rule = rule
+        usual = f"\n {ascii_lowercase}{MARKS}،{HALF_SPACE}۰۱۲۳۴۵۶۷۸۹{PERSIAN_LETTERS}"
+        unchanged = re.escape("".join(own for own in usual if rule(own) == own))
+        # `str.translate` is slow outside ASCII, and most characters stay as they are.
+        self.changeable = re.compile(f"[^{unchanged}][^{unchanged}]*")
+
+    def apply(self, text: str) -> str:
+        return self.changeable.sub(lambda run: run[0].translate(self), text)
 
     def __missing__(self, code: int) -> str:
         return self.setdefault(code, self.rule(chr(code)))
@@ -123,7 +137,7 @@ _AS_TYPED = _CharacterMap(_in_word_or_mark)
 
 def fold_letters(text: str) -> str:
     """Fold letters, digits and case. Punctuation, spaces and half-spaces stay."""
-    return _fold_sequences(text.translate(_FOLDED))
+    return _fold_sequences(_FOLDED.apply(with_persian_letters(text)))
 
 
 def with_persian_letters(text: str) -> str:
@@ -143,18 +157,30 @@ def close_up(text: str) -> str:
     return _NEEDLESS_HALF_SPACE.sub("", text)
 
 
-def find_words(text: str, normalize: bool, edition: int) -> list[str]:
-    """The words, numbers and MARKS of `text`, with "\\n" for each line end."""
-    if not normalize:
-        words = (word.strip(HALF_SPACE) for word in _TYPED_WORD.findall(text.translate(_AS_TYPED)))
-        return list(filter(None, words))
-    text = _fold_sequences(text.translate(_FOLDED_FOR_WORDS))
+def typed_words(text: str) -> list[str]:
+    """The words and MARKS of `text` as they were typed, and a LINE_END for each line end."""
+    words = _TYPED_WORD.findall(_with_line_ends(_AS_TYPED.apply(text)))
+    return list(filter(None, (word.strip(HALF_SPACE) for word in words)))
+
+
+def folded_words(folded: str) -> list[str]:
+    """The words, numbers and MARKS of a result of `fold_text`, and a LINE_END for each line end."""
+    return _with_line_ends(" ".join(_NOT_PERSIAN.split(folded))).split()
+
+
+def _with_line_ends(text: str) -> str:
+    return text.replace("\n", f" {LINE_END} ")
+
+
+def fold_text(text: str, edition: int) -> str:
+    """`text` with its letters, marks and numbers in one spelling, and its words closed up."""
+    text = _fold_sequences(_FOLDED_FOR_WORDS.apply(with_persian_letters(text)))
     if edition > FIRST_EDITION:
         text = _in_lines_with(_INNER_DOT, _close_abbreviations, text)
     text = close_up(_COPULA.sub("ه است", text))
     text = _in_lines_with(_DOTTED_GROUPS, _close_thousands, text)
     text = _DECIMAL_MARK.sub("٫", _THOUSANDS_MARK.sub("", text))
-    return _FOLDED_WORD.findall(_COMMA.sub(",", text))
+    return _COMMA.sub(",", text.replace("،", ",").replace("٬", ","))
 
 
 def _close_abbreviations(line: str) -> str:

@@ -5,19 +5,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.errors import InputError
-from tarazu.ragged import renumber, select
-from tarazu.strings import arrow_of, bytes_of, distinct, strings_between, strings_of
-from tarazu.text.clean import Words, read_words
+from tarazu.ragged import renumber, select, starts_a_run
+from tarazu.strings import arrow_of, strings_of
 from tarazu.text.documents import FIELDS, Documents, fields_of
+from tarazu.text.keys import byte_keys
 from tarazu.text.lexicon import Lexicon, hazm_lexicon, hazm_stop_words
-from tarazu.text.memo import Memo
+from tarazu.text.memo import Analysis, Memo
 from tarazu.text.spelling import FIRST_EDITION, LATEST_EDITION
+from tarazu.text.word_ids import FIRST_WORD
+from tarazu.text.words import WordReader, Words, word_array
 
 ORDERS = ("stop_words_first", "original")
 
@@ -34,8 +36,7 @@ class Tokenizer:
     drop_ascii: bool
     order: str
     edition: int = FIRST_EDITION  # of the spelling rules
-    chunk_memo: Memo = field(default_factory=Memo)
-    word_memo: Memo = field(default_factory=Memo)
+    memo: Memo = field(default_factory=Memo)
 
     @classmethod
     def build(
@@ -63,13 +64,16 @@ class Tokenizer:
 
     def encode(self, articles: pa.Table) -> Documents:
         """The words and tokens of those columns of `articles` that FIELDS names."""
-        return self._encode(articles)[0]
+        words = self._read(articles)
+        return self._documents(words, self._analyse(words.new), fields_of(articles))
 
     def encode_corpus(self, articles: pa.Table) -> tuple[Self, Documents]:
         """`encode`, with a tokenizer that remembers their words and so reads others faster."""
-        documents, found, analysed = self._encode(articles)
-        chunks, words = Memo.of(found.chunks, found.spelt), Memo.of(found.spaced, analysed)
-        return replace(self, chunk_memo=chunks, word_memo=words), documents
+        blank = replace(self, memo=Memo())
+        words = blank._read(articles)
+        analysis = blank._analyse(words.new)
+        memo = Memo.of(words.spelt, word_array(words.new), analysis)
+        return replace(self, memo=memo), blank._documents(words, analysis, fields_of(articles))
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's tokens, in order."""
@@ -78,39 +82,58 @@ class Tokenizer:
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
         return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
 
-    def _encode(self, articles: pa.Table) -> tuple[Documents, Words, pa.Array]:
-        fields = fields_of(articles)
-        if not fields:
+    def _read(self, articles: pa.Table) -> Words:
+        if not (fields := fields_of(articles)):
             raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
-        lexicon = self.lexicon if self.normalize else None
-        found = read_words([articles[f] for f in fields], lexicon, self.edition, self.chunk_memo)
-        analysed = self.word_memo.look_up(found.spaced, self._analyse)
-        both = strings_between(bytes_of(analysed)[0], " ")
-        # Two spellings of one word may have become the same.
-        words, places = distinct(both.take(arrow_of(np.arange(0, len(both), 2))))
-        rows = np.empty(len(words), int)
-        rows[places] = np.arange(1, len(both), 2)
-        ids = renumber(found.ids, places) if len(words) < len(places) else found.ids
-        terms = both.take(arrow_of(rows))
-        documents = Documents(words, terms, ids, found.offsets, fields, marks=found.marks)
-        return documents, found, analysed
+        return self._reader.read([articles[name] for name in fields])
 
-    def _analyse(self, spaced: pa.Array) -> pa.Array:
-        """Each word's standard spelling and its token, with a space after each."""
+    def _analyse(self, words: list[str]) -> Analysis:
         lexicon, stop_words = self.lexicon, self._stop_word_set
-        words = str(bytes_of(spaced)[0].data, "utf-8").split()
         if self.normalize:
             reseated = map(lexicon.reseat_hamza, words) if self.edition > FIRST_EDITION else words
             words = list(map(lexicon.respell, reseated))
         terms = list(map(lexicon.stem, words)) if self.stem else words
         terms = list(map(lexicon.lemma, terms)) if self.lemmatize else terms
         tested = terms if self.order == "original" else words
-        return strings_of(
-            f"{word}  "
-            if key in stop_words or (self.drop_ascii and term.isascii())
-            else f"{word} {term} "
-            for word, term, key in zip(words, terms, tested, strict=True)
+        terms = [
+            "" if key in stop_words or (self.drop_ascii and term.isascii()) else term
+            for term, key in zip(terms, tested, strict=True)
+        ]
+        spellings = word_array(words)
+        return Analysis(spellings, word_array(terms), byte_keys(spellings))
+
+    def _documents(self, words: Words, new: Analysis, fields: tuple[str, ...]) -> Documents:
+        """With only the words in use, in the order of their keys. It renumbers `words.ids`."""
+        memo, first_new = self.memo, FIRST_WORD + len(self.memo.keys)
+        is_used = np.zeros(first_new + len(words.new), bool)
+        is_used[words.ids] = True
+        used = is_used.nonzero()[0]
+        n_known = used.searchsorted(first_new)
+        known = used[:n_known] - FIRST_WORD
+        # Among the known words in use and then all the new ones.
+        rows = np.concatenate([np.arange(n_known), used[n_known:] + (n_known - first_new)])
+        keys = np.concatenate([memo.keys.take(known), new.keys]).take(rows)
+        order = keys.argsort(kind="stable")  # which finds the known ones sorted already
+        keys = keys.take(order)
+        is_first = starts_a_run(keys)  # two ways to type a word may have become one
+        new_ids = np.empty(len(is_used), np.int32)
+        new_ids[used.take(order)] = is_first.cumsum() - 1
+        picks = arrow_of(known), arrow_of(rows.take(order[is_first]))
+        spellings, terms = (
+            pa.concat_arrays([theirs.take(picks[0]), ours]).take(picks[1])
+            for theirs, ours in ((memo.spellings, new.spellings), (memo.terms, new.terms))
         )
+        ids = renumber(words.ids, new_ids)
+        documents = Documents(spellings, terms, ids, words.offsets, fields, marks=words.marks)
+        vars(documents)["keys"] = keys[is_first]
+        return documents
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def _reader(self) -> WordReader:
+        return WordReader(self.lexicon if self.normalize else None, self.edition, self.memo)
 
     @cached_property
     def _stop_word_set(self) -> frozenset[str]:
