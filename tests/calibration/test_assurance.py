@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from tarazu import InputError, storage
-from tarazu.calibration.assurance import _SHARES, CONFIDENCE, TrackRecord
+from tarazu.calibration.assurance import _BUDGET_SHARES, CONFIDENCE, TrackRecord
 
 # A population of equally likely rows, by their top probability.
 SURENESS = 0.5 + expit(np.linspace(-4, 7, 5000)) / 2
@@ -48,7 +48,7 @@ def test_the_promise_is_broken_no_more_often_than_stated(chance, rows):
 
 
 def test_the_error_budget_is_spent_once():
-    assert sum(_SHARES.values()) == pytest.approx(1)
+    assert sum(_BUDGET_SHARES.values()) == pytest.approx(1)
 
 
 def test_labels_nearly_as_much_as_knowing_the_truth_would():

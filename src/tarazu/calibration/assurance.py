@@ -14,7 +14,7 @@ from tarazu.arrays import Floats, Ints, Mask
 from tarazu.errors import InputError
 
 CONFIDENCE = 0.95
-# The record rests on any field that this share of its rows have.
+# A promise is taken to depend on any field, such as the title, that this share of the rows have.
 _USUAL_FIELD_SHARE = 0.1
 
 # Candidates run from strict to lenient, as log odds above those of the accuracy asked for.
@@ -22,7 +22,7 @@ _OFFSETS = np.append(np.arange(160, -161, -1) / 20, -np.inf)
 # Where the error budget enters. A test that passes hands its budget to the next, and one that
 # fails loses it. A calibrated model's evidence is strongest near 0, where the rows added are
 # about as sure as the accuracy asked for. The rest serves models that are too bold or too shy.
-_SHARES = {4.0: 0.05, 2.0: 0.05, 1.0: 0.1, 0.0: 0.65, -1.0: 0.1, -np.inf: 0.05}
+_BUDGET_SHARES = {4.0: 0.05, 2.0: 0.05, 1.0: 0.1, 0.0: 0.65, -1.0: 0.1, -np.inf: 0.05}
 _FALLBACK_ACCURACIES = (0.999, 0.998, 0.995, *(percent / 100 for percent in range(99, 0, -1)))
 
 
@@ -31,7 +31,7 @@ class TrackRecord:
     """For held-out rows, least sure first: the top probability, and whether its class was right.
 
     `fields` holds a bit mask of the fields that each row had text in, and `unfamiliar` whether it
-    was flagged, where those are known. A flagged row is never labelled, so it proves nothing.
+    was flagged, where those are known. Flagged rows are never labelled, so no test counts them.
     """
 
     top_probabilities: Floats
@@ -95,7 +95,7 @@ class TrackRecord:
         if threshold is None:
             raise InputError(
                 f"The model's {len(self.correct):,} distinct held-out rows cannot show an accuracy"
-                f" of {accuracy:g} with {CONFIDENCE:.0%} confidence. {self._way_out(accuracy)}"
+                f" of {accuracy:g} with {CONFIDENCE:.0%} confidence. {self._advice(accuracy)}"
             )
         # Nothing is known of rows less sure than any on record.
         return max(threshold, float(self.familiar.top_probabilities[0]))
@@ -115,14 +115,14 @@ class TrackRecord:
         )
         lowest, budget = None, 0.0
         for offset, threshold, p_value in zip(_OFFSETS, thresholds, p_values, strict=True):
-            budget += _SHARES.get(offset, 0) * (1 - CONFIDENCE)
+            budget += _BUDGET_SHARES.get(offset, 0) * (1 - CONFIDENCE)
             if budget and p_value <= budget:
                 lowest = float(threshold)
             else:
                 budget = 0.0
         return lowest
 
-    def _way_out(self, asked: float) -> str:
+    def _advice(self, asked: float) -> str:
         for accuracy in _FALLBACK_ACCURACIES:
             if accuracy < asked and (threshold := self._lowest_proven(accuracy)) is not None:
                 share = np.sum(self.familiar.top_probabilities >= threshold) / len(self.correct)

@@ -8,9 +8,9 @@ import numpy as np
 from tarazu.arrays import Floats, Ints
 from tarazu.calibration.softmax import fit_term_weights, smoothed_targets, softmax
 
-# Of a weight's normal prior, whose mean is an equal share. A few hundred rows outweigh it.
+# The standard deviation of a weight's normal prior. A few hundred rows outweigh that prior.
 PRIOR_DEVIATION = 0.25
-# The last member stays however bad it is, and never counts against its own ranking.
+# The last member stays however bad it is, and a negative weight would reverse its ranking.
 LEAST_WEIGHT = 1e-6
 # Rows times classes times members that fit the weights. More would cost time and change nothing.
 MAX_CELLS = 2_000_000

@@ -56,7 +56,7 @@ class MatrixScaling:
         margin = float(np.median(margins[margins > 0])) if margins.any() else 1.0
         every = 1 + len(y) // _TEMPERATURE_ROWS
         weights = fit_positive_view_weights(_gap_views(gaps[::every], margin), y[::every])
-        # n rows cannot vouch for less, and a lower log probability would swamp the map.
+        # n rows cannot estimate a smaller probability, and its logarithm would dominate the map.
         least = 1 / gaps.size
         return cls(margin, weights, least, *fit_matrix(_tempered(gaps, margin, weights, least), y))
 

@@ -73,7 +73,7 @@ def fit_term_weights(terms: Floats, targets: Floats, means: Floats, precisions: 
 
 
 def fit_positive_view_weights(views: Floats, y: Ints) -> Floats:
-    """Like `fit_view_weights`, but a view that would count against its own ranking is dropped."""
+    """Like `fit_view_weights`, but views with a negative weight are dropped, the worst first."""
     weights, sizes = np.zeros(views.shape[1]), np.ptp(views, axis=2).mean(axis=0)
     kept = np.ones(len(weights), bool)
     while kept.any():

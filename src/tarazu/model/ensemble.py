@@ -43,8 +43,8 @@ def fit_ensemble(
 ) -> Fitted:
     """Pool `members`, which were fitted to the `training` rows, on the rows that all held out.
 
-    The choice of members and their weights are cross-fitted by duplicate group, so the result's own
-    held-out predictions owe nothing to their labels. Its model holds only the members that it kept.
+    The choice of members and their weights are cross-fitted by duplicate group, so the result's
+    held-out predictions are out of sample too. Its model holds only the members that it kept.
     """
     rows = reduce(np.intersect1d, [member.rows for member in members])
     held_out = np.log(np.stack([m.probabilities[np.isin(m.rows, rows)] for m in members], axis=1))
@@ -60,7 +60,7 @@ def fit_ensemble(
     fit = Fit(head, saveable=True, converged=converged, loss_curve=[], held_out_scores=None)
     with np.errstate(divide="ignore"):
         scores = HeldOut(rows, np.log(pooled))
-    # The test for unfamiliar articles owes nothing to the classifier, so any member's will do.
+    # The test for unfamiliar articles is the same for every classifier, so any member's will do.
     familiarity = kept[0].model.familiarity
     assert familiarity
     return calibrate(recipe, features, fit, labels, training, scores, familiarity, kept[0].verdicts)

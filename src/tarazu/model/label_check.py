@@ -1,4 +1,4 @@
-"""A second opinion on every label, which owes nothing to the labels of the test rows."""
+"""Out-of-sample probabilities for finding wrong labels, from a fit that sees no test row."""
 
 from dataclasses import replace
 

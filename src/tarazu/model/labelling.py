@@ -30,7 +30,7 @@ type Result = dict[str, Any]
 
 
 class Evidence(NamedTuple):
-    """What some rows say of their source. Rows with no text are not among the `articles`."""
+    """The arguments of `batch_notice`. Rows with no text are not among the `articles`."""
 
     unfamiliar: int
     articles: int
@@ -38,20 +38,20 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, batches: Sequence["Evidence"]) -> "Evidence":
-        """All of `batches`. Only the first's word counts, since the last may be a few rows."""
+        """The sum of `batches`, with the first one's `telltale`: the last may be too small."""
         unfamiliar, articles, telltales = zip(*batches or [cls(0, 0)], strict=True)
         return cls(sum(unfamiliar), sum(articles), telltales[0])
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """What a model makes of n rows, whatever the options.
+    """A model's predictions for n rows, before any option is applied.
 
     Attributes:
         probabilities: (n, K).
         unfamiliar: (n,), or None where the model cannot tell.
         warnings: (n,) each row's, or "".
-        empty: (n,) the rows that give the model nothing to go by.
+        empty: (n,) the articles with no word, or the rows with no value.
         thresholds: From an accuracy to (n,) the top probability that each row needs for it.
         words: From a row's position to the words that decided it, with their weights.
         telltale: From `Familiarity.telltale`.
@@ -72,7 +72,7 @@ class Assessment:
 
     @property
     def evidence(self) -> Evidence:
-        """What `batch_notice` takes."""
+        """How many of these rows are unfamiliar."""
         flags = np.empty(0, bool) if self.unfamiliar is None else self.unfamiliar[~self.empty]
         return Evidence(int(flags.sum()), len(flags), self.telltale)
 
@@ -136,7 +136,7 @@ class Labeller[M: (Model, TableModel), Batch](ABC):
         empty, warnings = rows.empty.tolist(), rows.warnings.tolist()
         results = []
         for at, (codes, values) in enumerate(zip(ranks.tolist(), ranked.tolist(), strict=True)):
-            # A row with nothing to go by gets no guess, which could pass for a label.
+            # An empty row gets no guess, which could pass for a label.
             label = None if empty[at] else classes[codes[0]]
             result = {
                 "id": rows.ids[at],

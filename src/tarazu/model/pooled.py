@@ -1,4 +1,4 @@
-"""The front of an ensemble: its members, whose log probabilities are the rows that it pools."""
+"""An ensemble's featurizer: it runs the members, whose log probabilities are its features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -37,10 +37,10 @@ class Member:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PooledFeaturizer(Featurizer):
-    """Reads articles once for each way in which a member does, and runs the members.
+    """Makes each kind of documents that the members read, once, and runs the members.
 
     Attributes:
-        branches: Each way: whether the fields are joined, and the encoder, if any.
+        branches: For each kind, whether the fields are joined, and the encoder, if any.
     """
 
     branches: tuple[tuple[bool, Encoder | None], ...]

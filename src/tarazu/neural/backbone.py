@@ -65,11 +65,11 @@ class Backbone:
 
     def top(self) -> nn.Module:
         """A copy of the layers to fine-tune, with their pretrained weights."""
-        top = _skeleton(self.model)
+        top = _shallow_copy(self.model)
         if self.n_frozen:
             top.embeddings = _PassThrough()
             del _layers_of(top)[: self.n_frozen]
-        # Of a cut model, only the layers: what they share with the frozen ones stays as it is.
+        # In a cut model only the layers learn, since the frozen ones also use its other weights.
         learners = _layers_of(top) if self.n_frozen else top
         words = {id(weight) for weight in self.model.get_input_embeddings().parameters()}
         for module in learners.modules():
@@ -78,7 +78,7 @@ class Backbone:
                     setattr(module, name, nn.Parameter(weight.clone()))
         return top
 
-    def remember(self, rows: Tokens) -> None:
+    def cache_activations(self, rows: Tokens) -> None:
         """Keep the frozen layers' activations for as many of `rows` as CACHE_BYTES has room for."""
         new = [row for row in dict.fromkeys(rows) if row not in self._cache and self.n_frozen]
         room = CACHE_BYTES // (2 * self.model.config.hidden_size) - sum(map(len, self._cache))
@@ -122,7 +122,7 @@ class Backbone:
     @functools.cached_property
     def _stopping_model(self) -> nn.Module:
         """Models offer no way to stop early, and some go on to normalize their last layer."""
-        model = _skeleton(self.model)
+        model = _shallow_copy(self.model)
         _layers_of(model)[self.n_frozen].register_forward_pre_hook(_stop)
         return model
 
@@ -154,8 +154,8 @@ def _pretrained(folder: Any) -> Any:
     return model.requires_grad_(False).eval().to(DEVICE)
 
 
-def _skeleton(model: nn.Module) -> Any:
-    """New modules around the same weights."""
+def _shallow_copy(model: nn.Module) -> Any:
+    """A copy of the modules that shares their weights."""
     return deepcopy(model, {id(weight): weight for weight in model.parameters()})
 
 

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from safetensors import SafetensorError
 
@@ -59,17 +59,6 @@ class Checkpoint:
     name: str
     fingerprint: str
     revision: str | None = None
-
-    @classmethod
-    def find(cls, name: str, revision: str | None = None) -> Self:
-        """Find or download `name`, which may be "default", at a commit, tag or branch."""
-        require("encoder")
-        name = DEFAULT_NAME if name == "default" else name
-        revision = revision or (DEFAULT_REVISION if name == DEFAULT_NAME else None)
-        folder = locate(name, revision)
-        check_is_data(name, folder)
-        # The cache names each snapshot after its commit.
-        return cls(name, fingerprint(folder), None if Path(name).is_dir() else folder.name)
 
     @contextlib.contextmanager
     def loading(self) -> Iterator[Path]:
@@ -136,7 +125,12 @@ class PretrainedSettings:
 
     def find(self) -> tuple[Checkpoint, str]:
         """Find or download the model, check that it is data, and give its version and prompt."""
-        found = Checkpoint.find(self.name, self.revision)
+        require("encoder")
+        name = DEFAULT_NAME if self.name == "default" else self.name
+        folder = locate(name, self.revision or (DEFAULT_REVISION if name == DEFAULT_NAME else None))
+        check_is_data(name, folder)
+        # The cache names each snapshot after its commit.
+        found = Checkpoint(name, fingerprint(folder), None if Path(name).is_dir() else folder.name)
         return found, found.own_prompt() if self.prompt is None else self.prompt
 
 

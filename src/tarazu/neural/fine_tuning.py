@@ -50,7 +50,7 @@ def fine_tune(
     backbone: Backbone, rows: Tokens, y: Ints, schedule: Schedule, token_dropout: float
 ) -> tuple[dict[str, Floats], list[dict[str, Any]]]:
     """How training on class codes `y` (n,) changes each parameter, and each epoch's loss."""
-    backbone.remember(rows)
+    backbone.cache_activations(rows)
     make = partial(TunedTransformer, backbone, int(y.max()) + 1, token_dropout)
     trained, start = train(make, backbone, rows, y, schedule), learnt_arrays(make())
     changes = ((name, trained.weights[name] - start[name]) for name in start)

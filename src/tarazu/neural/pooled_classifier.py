@@ -4,15 +4,12 @@ import warnings
 from typing import ClassVar, Self
 
 from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning
 
 from tarazu.arrays import Ints
 from tarazu.classifiers.export import linear_head
 from tarazu.neural.pooling import PooledHead, fit_word_weights, pool
 from tarazu.neural.word_vectors import WordSequences
 from tarazu.validation import check_number
-
-_MAX_ITERATIONS = 1000
 
 
 class PooledVectors(BaseEstimator):
@@ -37,12 +34,10 @@ class PooledVectors(BaseEstimator):
 
         self.check_settings()
         word_weights = fit_word_weights(rows, y)
-        linear = LogisticRegression(alpha=self.alpha, max_iter=_MAX_ITERATIONS)
+        linear = LogisticRegression(alpha=self.alpha, max_iter=1000)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # `converged_` reports it
             warnings.filterwarnings("ignore", "The number of unique classes")
             linear.fit(pool(rows, word_weights), y)
         head = linear_head(linear)
         self.head_ = PooledHead(word_weights, head.weights, head.bias)
-        self.converged_ = bool(linear.n_iter_.max() < _MAX_ITERATIONS)
         return self

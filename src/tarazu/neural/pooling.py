@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from tarazu.arrays import Floats, Ints, unit_rows
 from tarazu.neural.word_vectors import WordSequences
 
-_PRIOR_ROWS = 5  # imaginary rows in the corpus's class shares, which temper a rare word's
+_PRIOR_ROWS = 5  # pseudo-counts in the corpus's class shares, which smooth a rare word's
 _MIN_WEIGHT = 0.02
 
 

@@ -110,7 +110,7 @@ class WordVectors:
     Attributes:
         vocabulary: Words, those most frequent in the training rows first.
         vectors: (n_vocabulary, n_dimensions) float16, as trained or read.
-        centre: (n_dimensions,) what all vectors share, and so says nothing about any.
+        centre: (n_dimensions,) the mean vector, which is subtracted from each.
         subwords: fastText's n-grams, for words outside the vocabulary.
         folded: Whether words are looked up by `fold_spelling`, as those of a user's file are.
     """

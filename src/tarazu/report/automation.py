@@ -29,21 +29,21 @@ def automation(
         `accuracy` of those labels.
     """
     familiar = record.familiar
-    most = len(familiar.correct) / len(record.correct)
+    coverage = len(familiar.correct) / len(record.correct)  # the most that can be labelled
     shares, observed, _ = accuracy_by_share(familiar.top_probabilities, familiar.correct)
     levels = [
         {
             "accuracy": accuracy,
-            "observed_share": rounded(most * shares[observed >= accuracy].max(initial=0)),
+            "observed_share": rounded(coverage * shares[observed >= accuracy].max(initial=0)),
             **_guarantee(record, accuracy, test),
         }
         for accuracy in sorted({*accuracies})
     ]
     drawn = np.unique(np.ceil(shares * _CURVE_POINTS)[::-1], return_index=True)[1]
-    curve = {"share": most * shares, "accuracy": observed}
+    curve = {"share": coverage * shares, "accuracy": observed}
     return {
         "rows": len(record.correct),
-        "unfamiliar_share": rounded(1 - most),
+        "unfamiliar_share": rounded(1 - coverage),
         "levels": levels,
         # The last point in each step of the share.
         "curve": {key: values[::-1][drawn].round(4).tolist() for key, values in curve.items()},

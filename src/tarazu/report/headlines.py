@@ -11,10 +11,9 @@ MAX_EXCERPT = 400
 
 
 def headlines(articles: pa.Table) -> list[str]:
-    """Each article's title or, where it has none, the opening of its first field with text."""
-    fields = [plain_text(articles[name]).to_pylist() for name in fields_of(articles)]
-    first_texts = (next(filter(str.strip, texts), "") for texts in zip(*fields, strict=True))
-    return [shortened(" ".join(text.split()), MAX_LENGTH) for text in first_texts]
+    """Each article's title or, where it has none, the opening of its other fields."""
+    pairs = zip(*titles_and_excerpts(articles), strict=True)
+    return [title or shortened(excerpt, MAX_LENGTH) for title, excerpt in pairs]
 
 
 def titles_and_excerpts(articles: pa.Table) -> tuple[list[str], list[str]]:

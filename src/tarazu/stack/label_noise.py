@@ -1,7 +1,7 @@
 """Class-conditional label noise, estimated from anchor points (Patrini et al., 2017).
 
 Calibrated probabilities have learnt the noise along with the classes, so their likelihood cannot
-show it. The rows that a model is surest of can: any other label among those is taken for a slip.
+show it. The rows that a model is surest of can: any other label among those is taken for noise.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ _PRIOR_ANCHORS = 50
 
 
 def noise_posterior(probabilities: Floats, y: Ints, groups: Ints) -> Floats | None:
-    """(n,) the probability that each label is a slip, or None if the model is too unsure to tell.
+    """(n,) the probability that each label is wrong, or None if the model is too unsure to tell.
 
     Args:
         probabilities: (n, K) out of sample.
