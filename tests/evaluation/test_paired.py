@@ -129,11 +129,13 @@ def test_a_run_with_no_errors_is_still_in_doubt():
 def test_resampled_sums_equal_the_metric_on_resampled_rows(name):
     metric, runs = EVERY.get(name, TOP2), two_runs(np.random.default_rng(0), 60, RARE, copies=2)
     base, head = resampling.resamplers(metric, 20, *runs)
-    slow_base, slow_head = (resampling.Calls(metric, each, each.groups, 20) for each in runs)
-    assert isinstance(head, resampling.Sums)
-    np.testing.assert_allclose(head.errors(), slow_head.errors(), atol=1e-12)
+    slow_base, slow_head = (
+        resampling.CallResampler(metric, each, each.groups, 20) for each in runs
+    )
+    assert isinstance(head, resampling.SumResampler)
+    np.testing.assert_allclose(head.bootstrap_errors(), slow_head.bootstrap_errors(), atol=1e-12)
     np.testing.assert_allclose(
-        head.swapped_with(base), slow_head.swapped_with(slow_base), atol=1e-12
+        head.permutation_differences(base), slow_head.permutation_differences(slow_base), atol=1e-12
     )
 
 
@@ -142,9 +144,9 @@ def test_the_aucs_interval_is_as_wide_as_its_plain_bootstrap(sizes):
     _, head = two_runs(np.random.default_rng(0), 400, sizes, skills=(1, 1))
     [fast], slow = (
         resampling.resamplers(metrics.auc, 300, head),
-        resampling.Calls(metrics.auc, head, head.groups, 300),
+        resampling.CallResampler(metrics.auc, head, head.groups, 300),
     )
-    assert fast.errors().std() == pytest.approx(slow.errors().std(), rel=0.05)
+    assert fast.bootstrap_errors().std() == pytest.approx(slow.bootstrap_errors().std(), rel=0.05)
 
 
 @pytest.mark.parametrize("metric", [TOP2, MEDIAN])

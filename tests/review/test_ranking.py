@@ -112,6 +112,12 @@ def test_unlike_sweeps_share_one_column_of_changes(reports):
     assert len(rows["ridge"]) < 100
 
 
+def test_a_whole_number_differs_from_a_real_one(reports):
+    # As `max_features` does: 1 is one feature, and 1.0 is all of them.
+    experiment(reports, "real", "svc", 2, svc={"C": 1.0, "gamma": 0.1})
+    assert reports.json("rank")["runs"][0]["changed"] == {"svc.C": 1.0}
+
+
 def test_a_tuned_run_answers_for_all_its_trials(reports):
     def with_trials(trials, model="svc"):
         reports.params(svc={"C": 9, "gamma": 0.1})

@@ -13,7 +13,7 @@ from tarazu.errors import InputError
 from tarazu.review.rerun import within_tolerance
 from tarazu.review.revisions import resolve
 from tarazu.review.staleness import stale_warning
-from tarazu.review.status import open_pipeline
+from tarazu.review.status import Pipeline, open_repo
 from tarazu.study import paths
 from tarazu.study.stages import version
 
@@ -83,8 +83,8 @@ def pipeline(empty, first_run, tmp_path_factory):
 
 
 def stale_stages():
-    with open_pipeline() as pipeline:
-        return {stage for stages in pipeline.stale_stages().values() for stage in stages}
+    with open_repo() as repo:
+        return {stage for stages in Pipeline(repo).stale_stages().values() for stage in stages}
 
 
 def warns(repository, revision):

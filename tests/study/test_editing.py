@@ -5,7 +5,8 @@ from omegaconf import OmegaConf
 
 from tarazu.study.editing.drafts import write_all
 from tarazu.study.editing.merge import merge_yaml
-from tarazu.study.editing.outline import flow, outline, same
+from tarazu.study.editing.outline import flow, outline
+from tarazu.study.nested import same
 from tarazu.study.params import parse_yaml
 
 AWKWARD = """\

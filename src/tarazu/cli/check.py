@@ -19,12 +19,13 @@ def check(
 ) -> None:
     """Exit with status 1 if dvc.lock and the reports are stale. It changes no file."""
     from tarazu.review.rerun import rerun_pipeline
-    from tarazu.review.status import conf_behind_params, open_pipeline
+    from tarazu.review.status import Pipeline, conf_behind_params, open_repo
     from tarazu.study.libraries import changes_since_run
 
     with chdir(study_root()):
         behind = conf_behind_params()
-        with open_pipeline() as pipeline:
+        with open_repo() as repo:
+            pipeline = Pipeline(repo)
             stale = [
                 f"{why} ({some_of(stages)})" for why, stages in pipeline.stale_stages().items()
             ]

@@ -27,12 +27,10 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score a saved model on a labelled file, leaving out the rows that it was trained on."""
-    import json
-
     from tarazu.corpus.labelled_file import LabelledFile
     from tarazu.model.labelling import labeller_of
     from tarazu.model.model import Model
-    from tarazu.review.layout import print_blocks
+    from tarazu.review.layout import print_blocks, print_json
     from tarazu.review.scoring.scores import USUAL_ACCURACIES, score_file
     from tarazu.review.scoring.views import score_blocks
 
@@ -51,6 +49,6 @@ def evaluate(
     labelled = LabelledFile(file, usual, text, label, label_level, dates)
     scores = score_file(labelled, models, accuracy or USUAL_ACCURACIES)
     if as_json:
-        print(json.dumps(scores, ensure_ascii=False, indent=2))
+        print_json(scores)
     else:
         print_blocks(list(score_blocks(scores, str(file), list(map(str, paths)))))

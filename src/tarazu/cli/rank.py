@@ -31,12 +31,11 @@ def rank(
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """List a sweep's experiments, best first, and mark those that cannot be told from the best."""
-    import json
     import os
     from dataclasses import asdict
 
     from tarazu.errors import InputError
-    from tarazu.review.layout import Note, print_blocks
+    from tarazu.review.layout import Note, print_blocks, print_json
     from tarazu.review.ranking import rank_experiments
     from tarazu.review.ranking_views import plot_ranking, ranking_blocks
     from tarazu.review.revisions import resolve
@@ -51,7 +50,6 @@ def rank(
     plot = plot or root / _PLOT
     drawn = os.path.relpath(plot) if plot_ranking(ranking, plot) else None
     if as_json:
-        result = asdict(ranking) | {"plot": drawn}
-        print(json.dumps(result, ensure_ascii=False, indent=2, default=str))
+        print_json(asdict(ranking) | {"plot": drawn})
     else:
         print_blocks([*ranking_blocks(ranking), *([Note(f"Plot: {drawn}")] if drawn else [])])

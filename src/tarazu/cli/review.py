@@ -26,11 +26,9 @@ def review(
     ] = False,
 ) -> None:
     """Say whether the metrics moved by more than chance between two revisions."""
-    import json
-
     from tarazu.errors import InputError
     from tarazu.evaluation.paired import Verdict
-    from tarazu.review.layout import as_markdown, print_blocks
+    from tarazu.review.layout import as_markdown, print_blocks, print_json
     from tarazu.review.review import review_revisions
     from tarazu.review.review_views import review_blocks, review_json
     from tarazu.review.revisions import resolve
@@ -43,7 +41,7 @@ def review(
     quote = not markdown if titles is None else titles
     result = review_revisions(resolve(root, base), resolve(root, head), split, classifier, quote)
     if as_json:
-        print(json.dumps(review_json(result), ensure_ascii=False, indent=2, default=str))
+        print_json(review_json(result))
     elif markdown:
         print(as_markdown(list(review_blocks(result))))
     else:

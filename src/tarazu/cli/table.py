@@ -24,31 +24,29 @@ def table(
     decimals: Annotated[int, Option(min=1, max=4, help="In Markdown and LaTeX.")] = 3,
 ) -> None:
     """Print classifiers by corpus, with mean and spread over seeds, and mark ties with the best."""
-    import json
     import sys
     from dataclasses import asdict
 
     from tarazu.files import write_rows
     from tarazu.review.git import commit_of
-    from tarazu.review.layout import as_latex, as_markdown
-    from tarazu.review.revisions import Workspace, resolve
+    from tarazu.review.layout import as_latex, as_markdown, print_json
+    from tarazu.review.revisions import Workspace, experiments_from, resolve
     from tarazu.review.studies import find_metric
-    from tarazu.review.table import paper_table, runs_from
+    from tarazu.review.table import paper_table
     from tarazu.review.table_views import table_blocks, table_rows
     from tarazu.study.paths import study_root
 
     root = study_root()
     metrics = [find_metric(root, name) for name in dict.fromkeys(metric or ["accuracy"])]
-    started = baseline or ("HEAD" if commit_of(root, "HEAD") else "workspace")
-    revisions, unfinished = runs_from(resolve(root, started))
+    start = resolve(root, baseline or ("HEAD" if commit_of(root, "HEAD") else "workspace"))
+    states = {start: "finished"} | experiments_from(start)
     if baseline is None:
-        revisions.append(Workspace(root))
-    result = paper_table(revisions, metrics, split, corpus or [])
-    result.warnings.extend(unfinished)
+        states[Workspace(root)] = "finished"
+    result = paper_table(states, metrics, split, corpus or [])
     for warning in result.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     if kind == "json":
-        print(json.dumps(asdict(result), ensure_ascii=False, indent=2))
+        print_json(asdict(result))
     elif kind == "csv":
         write_rows(sys.stdout, table_rows(result))
     else:

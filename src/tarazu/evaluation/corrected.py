@@ -15,7 +15,7 @@ import numpy as np
 from tarazu.corpus.identity import spell_ids
 from tarazu.corpus.split import Labels
 from tarazu.errors import InputError
-from tarazu.evaluation.metrics import METRICS, summary
+from tarazu.evaluation.metrics import METRICS
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import unescape_cell
 
@@ -52,6 +52,4 @@ def corrected_figures(run: Predictions, labels: Labels) -> dict[str, Any]:
     """What metrics.json adds for `run`: {"corrected": each side's figures}, or nothing."""
     if not (changed := changed_labels(labels)):
         return {}
-    sides = {side: relabelled(run.on(side), changed) for side in ("validation", "test")}
-    figures = {side: summary(r.y, r.probabilities, CORRECTED_METRICS) for side, r in sides.items()}
-    return {"corrected": figures}
+    return {"corrected": relabelled(run, changed).summary_by_split(CORRECTED_METRICS)}

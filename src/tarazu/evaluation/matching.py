@@ -47,16 +47,16 @@ def match(base: Predictions, head: Predictions) -> Matched:
     if kept := [run.kept for run in (base, head) if run.kept]:
         # Otherwise what one file left out would count as a change.
         before, after = before.cut(min(kept)), after.cut(min(kept))
-    groups = _joined(before.groups, after.groups)
+    groups = _connected_components(before.groups, after.groups)
 
-    def spread(run: Predictions) -> Predictions:
+    def with_all_classes(run: Predictions) -> Predictions:
         probabilities: Floats = np.zeros((len(run), len(classes)))
         probabilities[:, [classes.index(name) for name in run.classes]] = run.probabilities
         return replace(run, groups=groups, y=after.y, probabilities=probabilities, classes=classes)
 
     relabelled = np.array(base.classes)[before.y] != np.array(head.classes)[after.y]
     counts = len(base), len(head), int(relabelled.sum()), int((~known).sum())
-    return Matched(spread(before), spread(after), *counts)
+    return Matched(with_all_classes(before), with_all_classes(after), *counts)
 
 
 def _keys(ids: np.ndarray) -> np.ndarray:
@@ -67,7 +67,7 @@ def _keys(ids: np.ndarray) -> np.ndarray:
     return np.strings.add(np.strings.add(ids, " "), copy.astype(str))
 
 
-def _joined(*groupings: Ints) -> Ints:
+def _connected_components(*groupings: Ints) -> Ints:
     """Groups that keep together all rows that any of `groupings` keeps together."""
     leaders = np.arange(len(groupings[0]))
     codes = [np.unique(grouping, return_inverse=True)[1] for grouping in groupings]

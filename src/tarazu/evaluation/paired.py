@@ -25,7 +25,7 @@ from tarazu.evaluation.metrics import (
     rounded,
 )
 from tarazu.evaluation.predictions import Predictions
-from tarazu.evaluation.resampling import Sums, resamplers
+from tarazu.evaluation.resampling import SumResampler, resamplers
 
 ALPHA = 0.05
 DRAWS = 1999
@@ -89,7 +89,7 @@ def compare(metric: Metric, matched: Matched, draws: int = DRAWS, tests: int = 1
         margin, p = margin * NormalDist().inv_cdf(1 - ALPHA / 2 / tests) / Z, min(p * tests, 1)
     low, high = rounded(difference - margin) or 0.0, rounded(difference + margin) or 0.0
     if low <= 0 <= high:
-        # A margin that vanishes in rounding is no ground for a claim, here or in a ranking.
+        # An interval that reaches 0 only by rounding must not give a ranking a small p-value.
         verdict, p = Verdict.UNCLEAR, (p if p > ALPHA else 1.0)
     else:
         improved = (difference > 0) == metric.higher_is_better
@@ -149,14 +149,14 @@ def draws_for(tests: int) -> int:
 def mcnemar(gains: Ints) -> tuple[int, float]:
     """McNemar's exact test, from each group's rows fixed less rows broken.
 
-    Returns the largest net gain that chance explains, and the two-sided p-value. A group's gain
-    has one sign to toss for, so with groups of one row this is the usual binomial test.
+    Returns the largest net gain that chance explains, and the two-sided p-value. Under the null
+    each group's gain has a random sign, so with groups of one row this is the usual binomial test.
     """
     chances: Floats = np.ones(1)
     sizes, counts = np.unique(np.abs(gains[gains != 0]), return_counts=True)
     for size, count in zip(sizes.tolist(), counts.tolist(), strict=True):
         spaced = np.zeros(size * count + 1)
-        spaced[::size] = _fair_binomial(count)
+        spaced[::size] = _binomial_pmf(count)
         chances = np.convolve(chances, spaced)
     total = len(chances) - 1
     # Entry k: the chance of a net gain as far from 0 as total - 2k.
@@ -185,16 +185,18 @@ def _accuracy_test(matched: Matched) -> tuple[float, float]:
 def _resampled_test(
     metric: Metric, matched: Matched, size: float, draws: int
 ) -> tuple[float, float]:
-    """The margin and p-value of whichever is more cautious, the bootstrap or the swap test.
+    """The margin and p-value of the paired bootstrap or the permutation test, whichever is wider.
 
-    The bootstrap alone claims too much on few rows and rare classes. Swapping is exact when the
-    runs are interchangeable, but runs can be equally good without being so.
+    The bootstrap alone claims too much on few rows and rare classes. The permutation test is exact
+    for exchangeable runs, but runs can be equally good without being exchangeable.
     """
     base, head = resamplers(metric, draws, matched.base, matched.head)
-    by_chance = np.abs([head.errors() - base.errors(), head.swapped_with(base)])
+    by_chance = np.abs(
+        [head.bootstrap_errors() - base.bootstrap_errors(), head.permutation_differences(base)]
+    )
     if metric is ece:
         # Noise inflates the ECE, and inflates it more for the run that is less sure.
-        by_chance[0] += abs((head.with_random_signs() - base.with_random_signs()).mean())
+        by_chance[0] += abs((head.sign_flipped() - base.sign_flipped()).mean())
     as_large = (by_chance >= size * (1 - 1e-9)).sum(axis=1)
     p = ((as_large + 1) / (np.isfinite(by_chance).sum(axis=1) + 1)).max()
     margin = np.max([_margin(sizes) for sizes in by_chance])
@@ -209,18 +211,18 @@ def _interval(metric: Metric, run: Predictions) -> tuple[float, float] | None:
         return None
     [resampler] = resamplers(metric, DRAWS, run)
     # The bootstrap cannot see that noise only ever adds to a measured ECE.
-    errors = resampler.with_random_signs() if metric is ece else resampler.errors()
+    errors = resampler.sign_flipped() if metric is ece else resampler.bootstrap_errors()
     if np.isnan(margin := _margin(np.abs(errors))):
         return None
     low, high = value - margin, value + margin
-    if isinstance(resampler, Sums) and resampler.is_share:
-        # Resampling a run with hardly an error shows hardly any doubt. Wilson's interval does.
+    if isinstance(resampler, SumResampler) and resampler.is_share:
+        # With almost no errors the bootstrap's interval collapses, and Wilson's does not.
         wilson_low, wilson_high = wilson(value, len(np.unique(run.groups)))
         low, high = max(min(low, wilson_low), 0), min(max(high, wilson_high), 1)
     elif isinstance(metric, SumMetric):
         low = max(low, 0)
     else:
-        # Its range is unknown, so the interval stays among values that it was seen to take.
+        # A user's metric has no known range, so clip to the range of its resamples.
         low, high = np.clip([low, high], *(value + f([0, *errors]) for f in (np.nanmin, np.nanmax)))
     return rounded(low) or 0.0, rounded(high) or 0.0
 
@@ -236,6 +238,6 @@ def _margin(sizes: Floats) -> float:
     return float(defined[-int(ALPHA * (len(defined) + 1))])
 
 
-def _fair_binomial(tosses: int) -> Floats:
+def _binomial_pmf(tosses: int) -> Floats:
     log_factorials = np.array([lgamma(k + 1) for k in range(tosses + 1)])
     return np.exp(log_factorials[-1] - log_factorials - log_factorials[::-1] - tosses * log(2))

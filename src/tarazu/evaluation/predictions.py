@@ -23,7 +23,7 @@ import numpy as np
 from tarazu.arrays import Floats, Ints, Mask
 from tarazu.errors import InputError
 from tarazu.evaluation import cut
-from tarazu.evaluation.metrics import SMALLEST_PROBABILITY
+from tarazu.evaluation.metrics import SMALLEST_PROBABILITY, Metrics, summary
 from tarazu.files import unescape_cell, write_csv
 
 # The version sits in the header because DVC's plots cannot skip a comment line.
@@ -74,6 +74,14 @@ class Predictions:
     def on(self, split: str) -> Self:
         """The rows of one split: "validation" or "test"."""
         return self[self.splits == split]
+
+    def summary(self, metrics: Metrics) -> dict[str, float | None]:
+        """Each metric on these rows, rounded as reports show it."""
+        return summary(self.y, self.probabilities, metrics)
+
+    def summary_by_split(self, metrics: Metrics) -> dict[str, Any]:
+        """The `summary` of the validation rows, and that of the test rows."""
+        return {split: self.on(split).summary(metrics) for split in _INITIALS}
 
     def cut(self, kept: int) -> Self:
         """These rows as a file would hold them that keeps the `kept` likeliest classes."""

@@ -73,12 +73,12 @@ def standings[K](
     p_values: dict[K, float] = {}
     same: set[K] = set()
     if defined:
-        usual = _most_usual(defined)
+        reference = _reference_setting(defined)
         # Seed by seed, so that a setting gains nothing from having run with the easier seeds.
         losses = {
-            key: sign * np.mean([values[key][a] - values[usual][b] for a, b in seeds])
+            key: sign * np.mean([values[key][a] - values[reference][b] for a, b in seeds])
             for key in defined
-            if (seeds := _pairs(defined[key], defined[usual]))
+            if (seeds := _paired_seeds(defined[key], defined[reference]))
         }
         order = sorted(losses, key=lambda key: losses[key].round(12))
         p_values, same = _against_best({key: defined[key] for key in order}, metric, trials or {})
@@ -106,14 +106,14 @@ def overlap_of(runs: Sequence[Predictions]) -> float:
     return float(np.mean([len(a & b) / max(len(a), len(b)) for a, b in combinations(ids, 2)]))
 
 
-def _most_usual[K](settings: Mapping[K, Repeats]) -> K:
+def _reference_setting[K](settings: Mapping[K, Repeats]) -> K:
     """The setting whose held-out rows most runs share. Of equals the last: a baseline is first."""
     rows = {key: [run.ids.tobytes() for run in settings[key].values()] for key in settings}
-    everyones = [ids for own in rows.values() for ids in own]
-    return max(reversed(rows), key=lambda key: sum(map(everyones.count, rows[key])))
+    of_all_runs = [ids for own in rows.values() for ids in own]
+    return max(reversed(rows), key=lambda key: sum(map(of_all_runs.count, rows[key])))
 
 
-def _pairs(first: Repeats, second: Repeats) -> list[tuple[Any, Any]]:
+def _paired_seeds(first: Repeats, second: Repeats) -> list[tuple[Any, Any]]:
     """The seeds of runs that can be compared: the same seeds, or else each setting's first."""
     seeds = [(seed, seed) for seed in first if seed in second] or [(min(first), min(second))]
     return [
@@ -130,7 +130,7 @@ def _against_best[K](
     best, *others = settings
 
     def matches(first: K, second: K) -> list[Matched]:
-        pairs = _pairs(settings[first], settings[second])
+        pairs = _paired_seeds(settings[first], settings[second])
         return [match(settings[first][a], settings[second][b]) for a, b in pairs]
 
     same = {key for key in others if {m.identical for m in matches(key, best)} == {True}}
@@ -143,7 +143,7 @@ def _against_best[K](
     of_best = max(trials.get(key, 1) for key in (best, *same))
     family, tested = count_pairs([of_best, *(trials.get(key, 1) for key in distinct[1:])]), {}
     for key in distinct[1:]:
-        shared = [settings[best][seed] for seed, _ in _pairs(settings[best], settings[key])]
+        shared = [settings[best][seed] for seed, _ in _paired_seeds(settings[best], settings[key])]
         overlap = overlap_of(shared) if len(shared) > 1 else 1
         if shared and (p := _row_test(metric, matches(key, best), overlap, family)) is not None:
             tested[key] = p
@@ -166,11 +166,11 @@ def _row_test(metric: Metric, matches: list[Matched], overlap: float, family: in
     of_rows = np.mean((np.diff(bounds) / (2 * Z)) ** 2) * (overlap + (1 - overlap) / len(changes))
     of_seeds = differences.var(ddof=1) / len(changes)
     # Welch and Satterthwaite's degrees of freedom. The rows' part is taken as known.
-    freedom = (len(changes) - 1) * (1 + of_rows / max(of_seeds, 1e-20)) ** 2
-    return _t_test(differences.mean(), of_rows + of_seeds, min(freedom, 1e6))
+    degrees = (len(changes) - 1) * (1 + of_rows / max(of_seeds, 1e-20)) ** 2
+    return _t_test(differences.mean(), of_rows + of_seeds, min(degrees, 1e6))
 
 
-def _t_test(mean: float, variance: float, freedom: float) -> float:
+def _t_test(mean: float, variance: float, degrees: float) -> float:
     from scipy.special import stdtr
 
-    return float(2 * stdtr(freedom, -abs(mean) / sqrt(variance))) if variance > 1e-20 else 1.0
+    return float(2 * stdtr(degrees, -abs(mean) / sqrt(variance))) if variance > 1e-20 else 1.0

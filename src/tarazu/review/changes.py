@@ -1,8 +1,6 @@
-"""What differs between two revisions: settings, raw data and code."""
+"""What differs between the inputs of two revisions: raw data, code and libraries."""
 
-import re
 from pathlib import Path
-from typing import Any
 
 from tarazu.review.revisions import Revision
 from tarazu.study import paths
@@ -20,26 +18,6 @@ _DERIVED = (
     paths.MODELS,
     paths.PAGE.parent,
 )
-
-
-def differences(before: Any, after: Any, key: str = "") -> dict[str, tuple[Any, Any]]:
-    """Both values at each dotted key that differs. A whole section that is new is one key."""
-    if not (isinstance(before, dict) and isinstance(after, dict)):
-        return {} if before == after else {key: (before, after)}
-    found: dict[str, tuple[Any, Any]] = {}
-    for name in before | after:
-        found |= differences(before.get(name), after.get(name), f"{key}.{name}" if key else name)
-    return found
-
-
-def value_at(values: Any, key: str, default: Any) -> Any:
-    """The value at a key such as `a.b[0]`, or `default`."""
-    try:
-        for part in re.findall(r"[^.\[\]]+", key):
-            values = values[int(part) if isinstance(values, list) else part]
-    except (LookupError, TypeError, ValueError):
-        return default
-    return values
 
 
 def contains(folder: str, path: str) -> bool:
@@ -67,6 +45,13 @@ def changed_inputs(base: Revision, head: Revision) -> tuple[list[str], list[str]
             code.append("the installed tarazu")
         code += version_changes(base.yaml(paths.LIBRARIES), head.yaml(paths.LIBRARIES))
     return data, code
+
+
+def same_inputs(first: Revision, second: Revision) -> bool:
+    """Whether two runs read the same raw data and code, as repeats of one setting do."""
+    data, code = changed_inputs(first, second)
+    made = {out["path"] for stage in first.lock.values() for out in stage.get("outs", [])}
+    return not code and set(data) <= made
 
 
 def _source_hashes(revision: Revision) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 from tarazu.review.git import git_names
@@ -9,9 +10,8 @@ from tarazu.review.git import git_names
 
 def files_for_git(root: Path) -> list[Path]:
     """What `git add --all` would leave git holding, below `root` and relative to it."""
-    return list(
-        map(Path, git_names(root, "ls-files", "--cached", "--others", "--exclude-standard"))
-    )
+    names = git_names(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    return list(map(Path, names))
 
 
 def copy_files(root: Path, copy: Path, names: list[Path]) -> None:
@@ -22,6 +22,12 @@ def copy_files(root: Path, copy: Path, names: list[Path]) -> None:
             shutil.copytree(source, target, dirs_exist_ok=True, copy_function=_copy_file)
         elif source.is_file():
             _copy_file(source, target)
+
+
+def scratch_environment(site_cache: Path) -> dict[str, str]:
+    """Variables under which a copy's stages find this Python, and DVC leaves no trace of it."""
+    programs = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    return {"PATH": programs, "DVC_SITE_CACHE_DIR": str(site_cache)}
 
 
 def _copy_file(source: str | Path, target: str | Path) -> None:

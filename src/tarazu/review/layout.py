@@ -124,6 +124,11 @@ def _as_latex_text(text: str) -> str:
     return marked.replace("\0", r"\foreignlanguage{persian}{").replace("\1", "}")
 
 
+def print_json(value: Any) -> None:
+    """Print to standard output, with Persian as it is."""
+    print(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
 def print_blocks(blocks: Sequence[Block]) -> None:
     """Print to standard output, in colour on a terminal."""
     import rich.box

@@ -12,7 +12,7 @@ from tarazu.study.config import edits
 from tarazu.study.config.compose import params_text
 from tarazu.study.editing.conf import Conf, write_settings
 from tarazu.study.editing.drafts import CONFIG, decode, in_draft, read_conf, write_all
-from tarazu.study.editing.outline import ABSENT, Key, changes, same, value_at, with_value
+from tarazu.study.nested import ABSENT, Key, changes, same, value_at, with_value
 from tarazu.study.params import Params, params_of, read_params, settings_of
 
 

@@ -6,9 +6,8 @@ from typing import Any
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import METRICS
 from tarazu.evaluation.repeats import Standing, standings
-from tarazu.review.changes import value_at
-from tarazu.review.experiments import find_experiments
-from tarazu.review.revisions import Commit, Revision, Workspace
+from tarazu.review.changes import same_inputs
+from tarazu.review.revisions import Revision, Workspace, experiments_from
 from tarazu.review.staleness import stale_warning
 from tarazu.review.studies import (
     NEWS,
@@ -16,17 +15,14 @@ from tarazu.review.studies import (
     SVM_ONLY_SETTINGS,
     Run,
     Study,
-    changed_settings,
     cut_note,
     find_metric,
     read_run,
     rotation_gap,
-    same_inputs,
     search_note,
 )
+from tarazu.study.nested import ABSENT, differences, value_at
 from tarazu.study.params import Params, section
-
-_UNSET = object()
 
 
 @dataclass(frozen=True)
@@ -69,22 +65,19 @@ def rank_experiments(
 
     `metric` defaults to the one that chooses the news study's winner, or else to log loss.
     """
-    experiments = [e for e in find_experiments(baseline.root) if e.baseline == baseline.commit]
-    if not experiments:
+    if not (experiments := experiments_from(baseline)):
         raise InputError(
             f"No experiment started from {baseline.name}. Queue some with `dvc exp run --queue -S"
             " ...`, or name the commit that they started from: `tarazu rank HEAD~1`."
         )
-    revisions = [Commit(baseline.root, e.name, e.commit) for e in experiments]
-    swept, shared = _swept_settings(baseline, revisions)
+    swept, shared = _swept_settings(baseline, list(experiments))
     study, classifier = _subject([key for key in swept if key != "seed"], study, classifier, metric)
     selection = section(Workspace(baseline.root).params, "selection") if study is NEWS else {}
-    judge = find_metric(baseline.root, metric or selection.get("metric") or "log_loss")
+    measure = find_metric(baseline.root, metric or selection.get("metric") or "log_loss")
 
     scored: dict[Revision, Run] = {}
     unscored = {}
-    states = ["finished", *(experiment.state for experiment in experiments)]
-    for revision, state in zip([baseline, *revisions], states, strict=True):
+    for revision, state in [(baseline, "finished"), *experiments.items()]:
         if state == "finished" and (run := read_run(revision, study, "validation", classifier)):
             scored[revision] = run
         else:
@@ -92,7 +85,7 @@ def rank_experiments(
     if classifier and not scored:
         raise InputError(f"No run has predictions of {classifier}. Check its name in params.yaml.")
     ours = study.metrics(max((len(run.rows.classes) for run in scored.values()), default=0))
-    if judge.name in METRICS and judge.name not in ours:
+    if measure.name in METRICS and measure.name not in ours:
         raise InputError(f"The {study.name} study's metrics are {', '.join(ours)}.")
 
     groups = _repeats(list(scored), _seed(baseline))
@@ -104,24 +97,21 @@ def rank_experiments(
     }
     trials = {first: max(scored[each].trials for each in group) for first, group in groups.items()}
     runs = []
-    for first, result in standings(settings, judge, trials).items():
+    for first, result in standings(settings, measure, trials).items():
         group = groups[first]
-        entry = _entry(first, baseline, swept, result.standing)
-        if len(group) > 1:
-            params = {key: value for key, value in entry.params.items() if key != "seed"}
-            entry = replace(
-                entry, params=params, repeats={each.name: _seed(each) for each in group}
-            )
+        repeats = {each.name: _seed(each) for each in group} if len(group) > 1 else {}
+        shown = [key for key in swept if not (repeats and key == "seed")]
+        entry = _entry(first, baseline, shown, result.standing)
         models = ", ".join(dict.fromkeys(scored[each].model for each in group))
-        runs.append(replace(entry, model=models, **asdict(result)))
+        runs.append(replace(entry, model=models, repeats=repeats, **asdict(result)))
     runs += [_entry(revision, baseline, swept, standing) for revision, standing in unscored.items()]
     warnings = [warning for revision in scored if (warning := stale_warning(revision))]
-    subject = baseline.name, study.name, classifier, judge.name, judge.higher_is_better
-    return Ranking(*subject, swept, shared, runs, _notes(scored, runs, judge.name), warnings)
+    subject = baseline.name, study.name, classifier, measure.name, measure.higher_is_better
+    return Ranking(*subject, swept, shared, runs, _notes(scored, runs, measure.name), warnings)
 
 
 def _entry(revision: Revision, baseline: Revision, swept: list[str], standing: Standing) -> Entry:
-    changed = changed_settings(baseline.settings, revision.settings)
+    changed = differences(baseline.settings, revision.settings)
     own = _values(revision.settings, list(changed))
     dropped = [key for key in changed if key not in own]
     params = _values(revision.settings, swept)
@@ -130,8 +120,8 @@ def _entry(revision: Revision, baseline: Revision, swept: list[str], standing: S
 
 def _values(settings: Params, keys: list[str]) -> dict[str, Any]:
     """The value at each of the dotted `keys` that `settings` has."""
-    found = {key: value_at(settings, key, _UNSET) for key in keys}
-    return {key: value for key, value in found.items() if value is not _UNSET}
+    found = {key: value_at(settings, key) for key in keys}
+    return {key: value for key, value in found.items() if value is not ABSENT}
 
 
 def _seed(revision: Revision) -> int:
@@ -143,7 +133,7 @@ def _repeats(revisions: list[Revision], usual_seed: int) -> dict[Revision, list[
     groups: list[list[Revision]] = []
     for revision in revisions:
         for group in groups:
-            alike = set(changed_settings(group[0].settings, revision.settings)) <= {"seed"}
+            alike = set(differences(group[0].settings, revision.settings)) <= {"seed"}
             if alike and same_inputs(group[0], revision):
                 group.append(revision)
                 break
@@ -166,11 +156,11 @@ def _notes(scored: dict[Revision, Run], entries: list[Entry], metric: str) -> li
     return [note for note in notes if note]
 
 
-def _swept_settings(baseline: Revision, runs: list[Commit]) -> tuple[list[str], dict[str, Any]]:
+def _swept_settings(baseline: Revision, runs: list[Revision]) -> tuple[list[str], dict[str, Any]]:
     """The keys that differ among the runs, and the changes from the baseline that all share."""
     first, *others = (run.settings for run in runs)
-    swept = sorted({key for other in others for key in changed_settings(first, other)})
-    changed = changed_settings(baseline.settings, first)
+    swept = sorted({key for other in others for key in differences(first, other)})
+    changed = differences(baseline.settings, first)
     if not swept:
         return sorted(changed), {}
     return swept, _values(first, [key for key in changed if key not in swept])
@@ -186,10 +176,8 @@ def _subject(
         return NEWS, classifier
     owners = {key.partition(".")[0] for key in swept}
     if study is None:
-        only_svm = bool(owners & SVM_ONLY_SETTINGS) and owners <= {
-            *SVM_ONLY_SETTINGS,
-            *SVM.settings,
-        }
+        others = owners - {*SVM_ONLY_SETTINGS, *SVM.settings}
+        only_svm = owners & SVM_ONLY_SETTINGS and not others
         study = SVM if only_svm or metric == "auc" else NEWS
     match list({tuple(key.split(".")[:2]) for key in swept if key.count(".") > 1}), len(owners):
         case [("classifiers", name)], 1 if study is NEWS:

@@ -7,17 +7,16 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tarazu.errors import InputError
-from tarazu.review.changes import differences
-from tarazu.review.copies import copy_files, files_for_git
+from tarazu.review.copies import copy_files, files_for_git, scratch_environment
 from tarazu.review.revisions import Workspace
-from tarazu.review.status import Pipeline, local_files, path_of
+from tarazu.review.status import Pipeline, overlaps, paths_of
 from tarazu.study import paths
 from tarazu.study.config.data_files import KNOWN_ABSENT
+from tarazu.study.nested import differences
 
 # Another CPU changes the last digits of a score. That nudges most metrics, but it moves those
 # that count rows by a whole row wherever two classes were all but tied.
@@ -37,14 +36,10 @@ class Rerun:
 
 def rerun_pipeline(pipeline: Pipeline) -> Rerun:
     """Rerun every stage whose raw data is at hand, and compare its metrics with the workspace's."""
-    root = Path.cwd()
-    deps = {s.addressing: [path_of(dep) for dep in local_files(s.deps)] for s in pipeline.stages}
-    outs = {s.addressing: [path_of(out) for out in local_files(s.outs)] for s in pipeline.stages}
-    made = list(chain(*outs.values()))
-    inputs = [path for path in dict.fromkeys(chain(*deps.values())) if not _touches(path, made)]
+    root, inputs = Path.cwd(), pipeline.raw_inputs()
     absent = [path for path in inputs if not path.exists()]
-    skipped = _downstream(deps, outs, absent)
-    targets = [stage for stage in deps if stage not in skipped]
+    skipped = _downstream(pipeline, absent)
+    targets = [stage.addressing for stage in pipeline.stages if stage.addressing not in skipped]
     names = [path.as_posix() for path in absent]
     if not targets:
         raise InputError(f"No stage can run without {', '.join(names)}. Run `dvc pull`.")
@@ -71,28 +66,21 @@ def _moved(before: Workspace, after: Workspace) -> Iterator[str]:
                 yield f"{key} in {file} is {old}, but a rerun gives {new}"
 
 
-def _downstream(
-    deps: dict[str, list[Path]], outs: dict[str, list[Path]], absent: list[Path]
-) -> list[str]:
-    blocked: list[str] = []
+def _downstream(pipeline: Pipeline, absent: list[Path]) -> list[str]:
+    """The stages that read any of `absent`, directly or through other stages."""
+    blocked: list[Any] = []
     while True:
-        lacking = [*absent, *(out for stage in blocked for out in outs[stage])]
-        found = [stage for stage in deps if any(_touches(dep, lacking) for dep in deps[stage])]
-        if found == blocked:
-            return blocked
+        lacking = [*absent, *(out for stage in blocked for out in paths_of(stage.outs))]
+        found = [s for s in pipeline.stages if any(overlaps(d, lacking) for d in paths_of(s.deps))]
+        if len(found) == len(blocked):
+            return [stage.addressing for stage in blocked]
         blocked = found
-
-
-def _touches(path: Path, others: list[Path]) -> bool:
-    return any(path.is_relative_to(other) or other.is_relative_to(path) for other in others)
 
 
 def _reproduce(copy: Path, targets: list[str], absent: list[str]) -> None:
     # Inside a git hook, GIT_DIR and its kin would point these commands at the real repository.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    environment["DVC_SITE_CACHE_DIR"] = str(copy / ".git" / "dvc")
-    environment[KNOWN_ABSENT] = json.dumps(absent)
+    environment |= scratch_environment(copy / ".git/dvc") | {KNOWN_ABSENT: json.dumps(absent)}
     repro = [sys.executable, "-m", "dvc", "repro", "--force", *targets]
     for command in (["git", "init", "--quiet"], ["git", "add", "--all"], repro):
         if subprocess.run(command, cwd=copy, env=environment, stdout=sys.__stderr__).returncode:

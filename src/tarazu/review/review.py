@@ -10,7 +10,7 @@ import numpy as np
 from tarazu.errors import InputError, some_of
 from tarazu.evaluation.corrected import CORRECTED_METRICS, parse_changed_labels, relabelled
 from tarazu.evaluation.matching import LEAST_SHARED, Matched, match
-from tarazu.evaluation.metrics import Metric, rounded, summary
+from tarazu.evaluation.metrics import Metric, rounded
 from tarazu.evaluation.paired import Change, Verdict, compare
 from tarazu.review.changes import changed_inputs
 from tarazu.review.revisions import Revision
@@ -21,7 +21,6 @@ from tarazu.review.studies import (
     STUDIES,
     Run,
     Study,
-    changed_settings,
     cut_note,
     declared_metrics,
     find_metric,
@@ -30,6 +29,7 @@ from tarazu.review.studies import (
     search_note,
 )
 from tarazu.study import paths
+from tarazu.study.nested import differences
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def review_revisions(
 ) -> Review:
     """Compare the rows of `split`. `titles` quotes examples from the workspace's corpus."""
     # Against a revision from before the study, every setting would be listed.
-    params = changed_settings(base.settings, head.settings) if base.params and head.params else {}
+    params = differences(base.settings, head.settings) if base.params and head.params else {}
     data, code = changed_inputs(base, head)
     studies = {}
     for study in STUDIES.values():
@@ -135,8 +135,8 @@ def _by_corrected_labels(head: Revision, matched: Matched) -> dict[str, Change]:
     file = paths.CORRECTED_LABELS
     if not (changed := parse_changed_labels(head.read(file) or b"", f"{file} in {head.name}")):
         return {}
-    runs = [relabelled(run, changed) for run in (matched.base, matched.head)]
-    before, after = (summary(run.y, run.probabilities, CORRECTED_METRICS) for run in runs)
+    runs = matched.base, matched.head
+    before, after = (relabelled(run, changed).summary(CORRECTED_METRICS) for run in runs)
     return {name: Change(before[name], after[name]) for name in CORRECTED_METRICS}
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.files import read_json
-from tarazu.review.experiments import find_experiments
+from tarazu.review.experiments import State, find_experiments
 from tarazu.review.git import commit_of, git, git_names, read_blobs
 from tarazu.study import paths
 from tarazu.study.params import Params, parse_yaml, settings_of
@@ -150,6 +150,12 @@ class Commit(Revision):
 
     def is_in_git(self, path: str) -> bool:
         return path in self._blobs
+
+
+def experiments_from(baseline: Revision) -> dict[Revision, State]:
+    """The experiments that started from `baseline`, and how far each has got."""
+    own = (e for e in find_experiments(baseline.root) if e.baseline == baseline.commit)
+    return {Commit(baseline.root, e.name, e.commit): e.state for e in own}
 
 
 def resolve(root: Path, name: str) -> Revision:

@@ -12,15 +12,16 @@ from pathspec import GitIgnoreSpec
 
 from tarazu.errors import InputError, some_of
 from tarazu.installed import installed_version
-from tarazu.review.changes import contains, value_at
+from tarazu.review.changes import contains
 from tarazu.review.revisions import Revision, Workspace
 from tarazu.study import paths
+from tarazu.study.nested import ABSENT, value_at
 
 _CODE = paths.CODE.as_posix()
 
 
 def stale_warning(revision: Revision) -> str | None:
-    """One sentence for a view that goes on regardless, or None if nothing is amiss."""
+    """A sentence that says why the reports are stale, or None if they seem up to date."""
     try:
         reasons = list(dict.fromkeys(_differences(revision)))
     except InputError as error:
@@ -49,7 +50,7 @@ def _differences(revision: Revision) -> Iterator[str]:
         if "${" not in str(stage.get("cmd")) and stage.get("cmd") != entry.get("cmd"):
             yield "a command in dvc.yaml changed"
         for key, value in entry.get("params", {}).get(str(paths.PARAMS), {}).items():
-            if "wdir" not in stage and value_at(revision.params, key, value) != value:
+            if "wdir" not in stage and value_at(revision.params, key) not in (value, ABSENT):
                 yield f"{key} changed in {paths.PARAMS}"
         for kind in ("deps", "outs"):
             for item in entry.get(kind, []):

@@ -1,7 +1,7 @@
 """`dvc status` for a clone with no cache, from DVC's own stages, ignore rules and hashes.
 
-What lives in DVC's cache is taken at the word of dvc.lock or its .dvc file. The current folder is
-the study's.
+A cached output is assumed to have the hash that dvc.lock or its .dvc file gives. The current folder
+is the study's.
 """
 
 import hashlib
@@ -32,14 +32,14 @@ _MISSING, _EDITED = "missing", "edited"  # in place of a hash
 
 
 @contextmanager
-def open_pipeline() -> Iterator["Pipeline"]:
-    """The study as DVC reads it."""
+def open_repo() -> Iterator[Repo]:
+    """The study as DVC reads it. DVC's errors become InputErrors."""
     try:
         with Repo() as repo:
-            yield Pipeline(repo)
+            yield repo
     except DvcException as error:
         cause = f" ({error.__cause__})" if error.__cause__ else ""
-        raise InputError(f"DVC cannot read the study: {error}{cause}") from error
+        raise InputError(f"DVC stopped: {error}{cause}") from error
 
 
 class Pipeline:
@@ -50,6 +50,12 @@ class Pipeline:
         self.stages = [stage for stage in repo.index.stages if isinstance(stage, PipelineStage)]
         self.cached = {path_of(out): out for out in repo.index.outs if out.use_cache}
         self._hashes: dict[Path, str | None] = {}
+
+    def raw_inputs(self) -> list[Path]:
+        """The files and folders that a stage reads, and no stage writes."""
+        made = [out for stage in self.stages for out in paths_of(stage.outs)]
+        read = {dep for stage in self.stages for dep in paths_of(stage.deps)}
+        return [path for path in sorted(read) if not overlaps(path, made)]
 
     def stale_stages(self) -> dict[str, list[str]]:
         """Each way in which the workspace differs from dvc.lock, with the stages affected."""
@@ -124,10 +130,10 @@ class Pipeline:
     def _hash(self, path: Path) -> str | None:
         """What a run would find at `path`, or None where there is no telling."""
         if path not in self._hashes:
-            self._hashes[path] = self._work_out(path)
+            self._hashes[path] = self._compute_hash(path)
         return self._hashes[path]
 
-    def _work_out(self, path: Path) -> str | None:
+    def _compute_hash(self, path: Path) -> str | None:
         if path == paths.INSTALLED_VERSION:
             return hashlib.md5(installed_version().encode()).hexdigest()
         if path.parent == paths.CODE:
@@ -140,11 +146,12 @@ class Pipeline:
             edited = is_raw_data and out.changed_checksum()
             return _EDITED if edited else out.hash_info.value
         if not path.exists():
-            return None if is_outside(path) or clones_ignore(path) else _MISSING
+            is_outside = path.is_absolute() or ".." in path.parts
+            return None if is_outside or clones_ignore(path) else _MISSING
         inside = [place for place in self.cached if path in place.parents]
-        return self._hash_around(path, inside) if inside else self._md5(path)
+        return self._folder_hash(path, inside) if inside else self._md5(path)
 
-    def _hash_around(self, folder: Path, outs: list[Path]) -> str | None:
+    def _folder_hash(self, folder: Path, outs: list[Path]) -> str | None:
         """The hash of a folder that holds cached outputs, which need not be there."""
         files = {file: self._md5(file) for file in self._uncached_files(folder)}
         for place in outs:
@@ -193,9 +200,14 @@ def path_of(item: Any) -> Path:
     return Path(item.fs_path if absolute else os.path.relpath(item.fs_path))
 
 
-def is_outside(path: Path) -> bool:
-    """Whether a dependency's path leaves the study."""
-    return path.is_absolute() or ".." in path.parts
+def paths_of(items: list[Any]) -> list[Path]:
+    """`path_of` each of the `local_files`."""
+    return [path_of(item) for item in local_files(items)]
+
+
+def overlaps(path: Path, others: list[Path]) -> bool:
+    """Whether `path` is one of `others`, lies inside one, or holds one."""
+    return any(path.is_relative_to(other) or other.is_relative_to(path) for other in others)
 
 
 def conf_behind_params() -> list[str]:

@@ -4,13 +4,11 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from tarazu.errors import InputError, counted, some_of
 from tarazu.evaluation.matching import LEAST_SHARED, match
 from tarazu.evaluation.metrics import BINARY_METRICS, METRICS, MULTICLASS_METRICS, Metric
 from tarazu.evaluation.predictions import Predictions
-from tarazu.review.changes import changed_inputs, differences
 from tarazu.review.revisions import Revision, Workspace
 from tarazu.study import paths
 from tarazu.study.metrics import own_metric
@@ -90,19 +88,6 @@ def find_metric(root: Path, name: str) -> Metric:
         sys.path.insert(0, source)
     sys.dont_write_bytecode = True  # reading a run changes no file
     return own_metric(name, section(declared, name))
-
-
-def changed_settings(base: Params, head: Params) -> dict[str, tuple[Any, Any]]:
-    """Both values at each dotted key that differs. An empty group equals an absent one."""
-    changed = differences(base, head).items()
-    return {key: pair for key, pair in changed if any(side not in (None, {}) for side in pair)}
-
-
-def same_inputs(first: Revision, second: Revision) -> bool:
-    """Whether two runs read the same raw data and code, as repeats of one setting do."""
-    data, code = changed_inputs(first, second)
-    made = {out["path"] for stage in first.lock.values() for out in stage.get("outs", [])}
-    return not code and set(data) <= made
 
 
 def rotation_gap(runs: dict[str, Run]) -> str | None:

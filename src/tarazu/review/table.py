@@ -1,31 +1,24 @@
 """The paper's table: each classifier on each corpus, over the runs that differ only in seed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.evaluation.metrics import Metric
 from tarazu.evaluation.repeats import Standing, standings
-from tarazu.review.experiments import find_experiments
+from tarazu.review.changes import same_inputs
 from tarazu.review.layout import listed
-from tarazu.review.revisions import Commit, Revision
+from tarazu.review.revisions import Revision
 from tarazu.review.staleness import stale_warning
-from tarazu.review.studies import (
-    NEWS,
-    SVM_ONLY_SETTINGS,
-    Run,
-    changed_settings,
-    cut_note,
-    read_run,
-    same_inputs,
-)
+from tarazu.review.studies import NEWS, SVM_ONLY_SETTINGS, Run, cut_note, read_run
 from tarazu.study import paths
+from tarazu.study.nested import differences
 from tarazu.study.params import Params, section
 
 # Settings that belong to one classifier, or that change no classifier's predictions.
-_NOT_A_COLUMNS = {
+_NOT_SHARED = {
     *("seed", "classifiers", "features", "metrics", "selection", "report", "compute"),
     *SVM_ONLY_SETTINGS,
 }
@@ -69,19 +62,11 @@ class _Column:
         return paths.corpus_name(str(section(self.settings, "corpus").get("path", "corpus")))
 
 
-def runs_from(baseline: Revision) -> tuple[list[Revision], list[str]]:
-    """`baseline` and its finished experiments, and a warning for each that has not finished."""
-    own = [e for e in find_experiments(baseline.root) if e.baseline == baseline.commit]
-    finished = [Commit(baseline.root, e.name, e.commit) for e in own if e.state == "finished"]
-    warnings = [f"{e.name} is left out: {e.state}." for e in own if e.state != "finished"]
-    return [baseline, *finished], warnings
-
-
 def paper_table(
-    revisions: Sequence[Revision], metrics: Sequence[Metric], split: str, corpora: Sequence[str]
+    states: Mapping[Revision, str], metrics: Sequence[Metric], split: str, corpora: Sequence[str]
 ) -> PaperTable:
-    """Gather `revisions`, the baseline first. `corpora` picks columns by name; empty is all."""
-    revisions, left_out = _that_ran(revisions)
+    """Gather the finished runs of `states`, the baseline first. Empty `corpora` means all."""
+    revisions, left_out = _with_own_predictions(states)
     columns = _columns(revisions)
     known = list(dict.fromkeys(column.corpus for column in columns))
     if not known:
@@ -128,11 +113,14 @@ class _Variants:
         return _distinct([_titled(name, _changes(seen[0], each)) for each in seen])[seen.index(own)]
 
 
-def _that_ran(revisions: Sequence[Revision]) -> tuple[list[Revision], list[str]]:
-    """Leave out runs with no predictions, and those that hold another run's under new settings."""
+def _with_own_predictions(states: Mapping[Revision, str]) -> tuple[list[Revision], list[str]]:
+    """The usable runs, and warnings of any that are unfinished or hold another's predictions."""
     ran: dict[tuple[str, ...], Revision] = {}
     kept, warnings = [], []
-    for revision in revisions:
+    for revision, state in states.items():
+        if state != "finished":
+            warnings.append(f"{revision.name} is left out: {state}.")
+            continue
         files = [paths.predictions(name) for name in section(revision.settings, "classifiers")]
         held = [name for file in files for name in revision.files(file.as_posix())]
         if not (digests := tuple(revision.md5(held))):
@@ -146,7 +134,7 @@ def _that_ran(revisions: Sequence[Revision]) -> tuple[list[Revision], list[str]]
 
 
 def _shared_settings(revision: Revision) -> Params:
-    return {key: value for key, value in revision.settings.items() if key not in _NOT_A_COLUMNS}
+    return {key: value for key, value in revision.settings.items() if key not in _NOT_SHARED}
 
 
 def _columns(revisions: Sequence[Revision]) -> list[_Column]:
@@ -191,7 +179,7 @@ def _members(
 
 
 def _changes(before: Params, after: Params) -> dict[str, Any]:
-    return {key: new for key, (_, new) in changed_settings(before, after).items()}
+    return {key: new for key, (_, new) in differences(before, after).items()}
 
 
 def _titled(name: str, changes: dict[str, Any]) -> str:

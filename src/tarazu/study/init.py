@@ -9,10 +9,9 @@ from typing import Any
 
 from tarazu.errors import InputError
 from tarazu.installed import installed_source
-from tarazu.study import paths
 from tarazu.study.config.compose import reset_params
-from tarazu.study.editing.drafts import CONFIG, write_all
-from tarazu.study.editing.outline import Key, outline
+from tarazu.study.editing.conf import Conf
+from tarazu.study.editing.drafts import read_conf, write_all
 from tarazu.study.template import template
 
 FIRST_COMMIT = ("git", "commit", "--quiet", "-m", "Start the study")
@@ -73,16 +72,11 @@ def _adopt(corpus: Path, columns: dict[str, Any]) -> None:
     else:
         shutil.copyfile(corpus, copy)
     _run(sys.executable, "-m", "dvc", "add", copy.as_posix())
-    _set(Path(CONFIG), {("defaults", "corpus"): "file"})
-    given = {"path": copy.as_posix(), **columns}.items()
-    _set(paths.CONF / "corpus/file.yaml", {(k,): value for k, value in given if value is not None})
-
-
-def _set(file: Path, values: dict[Key, Any]) -> None:
-    document = outline(file.read_text("utf-8"), str(file))
-    for key, value in values.items():
-        document.set(key, value)
-    file.write_text(str(document), "utf-8", newline="")
+    conf = Conf(read_conf()).choosing("corpus", "file")
+    for key, value in {"path": copy.as_posix(), **columns}.items():
+        if value is not None:
+            conf = conf.edited("conf/corpus/file.yaml", (key,), value)
+    write_all(conf.files)
 
 
 def _run(*command: str) -> None:

@@ -1,6 +1,5 @@
 """params.yaml: the settings, with the few additions that dvc.yaml needs."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -106,12 +105,3 @@ def encoder_folder(entry: Params) -> str | None:
 def section(settings: Params, key: str) -> Params:
     """A group of settings that have not been checked yet, and so may be anything."""
     return settings[key] if isinstance(settings.get(key), dict) else {}
-
-
-def leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """Each dotted key below `value`, with what it holds."""
-    if isinstance(value, dict) and value:
-        for name, inner in value.items():
-            yield from leaves(inner, f"{key}.{name}" if key else str(name))
-    else:
-        yield key, value

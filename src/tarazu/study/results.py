@@ -37,7 +37,7 @@ class _Scored(Fitted):
 
 
 def scored(member: Fitted, split: Split) -> Fitted:
-    """`member`, having scored its training rows and the test rows once and for all."""
+    """`member`, with its scores of the training and test rows computed once and kept."""
     scores = np.zeros((len(split.y), len(split.classes)))
     for rows in split.training, split.rows("test"):
         scores[rows] = member.scores_of(rows)
@@ -110,7 +110,7 @@ def _record(member: Fitted, split: Split) -> dict[str, Any]:
     after = replace(before, probabilities=member.probabilities)
     uncalibrated_test = hedged(softmax(member.scores_of(test)), member.verdicts.foreign[test])
     uncalibrated = {
-        "validation": summary(before.y, before.probabilities, MULTICLASS_METRICS),
+        "validation": before.summary(MULTICLASS_METRICS),
         "test": summary(split.y[test], uncalibrated_test, MULTICLASS_METRICS),
     }
     curve = reliability(before.y, before.probabilities)

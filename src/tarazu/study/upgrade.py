@@ -27,14 +27,14 @@ from tarazu.study.editing.drafts import (
     settings_in,
     write_all,
 )
-from tarazu.study.editing.merge import merge_lines, merge_yaml, unite_lines
-from tarazu.study.editing.outline import ABSENT, changes, flow, outline, value_at, with_value
+from tarazu.study.editing.merge import merge_lines, merge_yaml, union_merge
+from tarazu.study.editing.outline import flow, outline
+from tarazu.study.nested import ABSENT, changes, leaves, value_at, with_value
 from tarazu.study.params import (
     STUDY_VERSION,
     VERSION_KEY,
     Params,
     check_version,
-    leaves,
     params_of,
     parse_yaml,
     section,
@@ -69,7 +69,7 @@ def upgrade_study() -> Upgrade:
     moved = [name for name in base | new if base.get(name) != as_recorded(new.get(name, ""))]
     merged = {name: _merged(name, base.get(name), new.get(name), upgrade) for name in moved}
     merged = {name: conf[name] for name in conf.keys() & base.keys()} | merged
-    merged |= {name: _own_option(name, conf[name], base, new) for name in conf.keys() - merged}
+    merged |= {name: _upgraded_option(name, conf[name], base, new) for name in conf.keys() - merged}
     if upgrade.version < STUDY_VERSION:  # even if its owner had edited that line
         config = outline(merged[CONFIG] or "", CONFIG)
         config.children.pop(_STAMP, None)
@@ -117,7 +117,7 @@ def _merged(name: str, base: str | None, new: str | None, upgrade: Upgrade) -> s
         upgrade.conflicts += conflicts
         return text
     if name.endswith(("ignore", ".gitattributes")):
-        return unite_lines(base or "", ours, new)
+        return union_merge(base or "", ours, new)
     if base is not None and (lines := merge_lines(base, ours, new)) is not None:
         return lines
     upgrade.files[f"{name}.new"] = new
@@ -125,21 +125,21 @@ def _merged(name: str, base: str | None, new: str | None, upgrade: Upgrade) -> s
     return ours
 
 
-def _own_option(name: str, text: str, base: Files, new: Files) -> str:
-    """The owner's option in one of our groups gains and loses keys as its nearest kin does."""
+def _upgraded_option(name: str, text: str, base: Files, new: Files) -> str:
+    """A user's file in one of our config groups gains and loses keys as the most similar did."""
     folder, document = PurePosixPath(name).parent, outline(text, name)
-    kin = {
+    siblings = {
         n: outline(base[n], n).value for n in base if n in new and PurePosixPath(n).parent == folder
     }
-    if not kin or folder.name in ("conf", "sweep") or "_target_" in document.value:
+    if not siblings or folder.name in ("conf", "sweep") or "_target_" in document.value:
         return text
 
-    def likeness(other: str) -> tuple[int, bool]:
+    def similarity(other: str) -> tuple[int, bool]:
         is_general = PurePosixPath(other).stem in ("file", "default")
-        return -len(kin[other].keys() ^ document.value.keys()), is_general
+        return -len(siblings[other].keys() ^ document.value.keys()), is_general
 
-    nearest = max(kin, key=likeness)
-    old, now = kin[nearest], outline(new[nearest], nearest).value
+    nearest = max(siblings, key=similarity)
+    old, now = siblings[nearest], outline(new[nearest], nearest).value
     for key, value in changes(old, now).items():
         ours, was = value_at(document.value, key), value_at(old, key)
         if value is ABSENT and ours == was:
@@ -160,7 +160,7 @@ def _params(conf: Files, new_conf: Files, composed: Params, upgrade: Upgrade) ->
         if ABSENT not in (was := value_at(before, key), value):
             upgrade.notes.append(f"{'.'.join(key)} is now {flow(value)}, and was {flow(was)}.")
     stamp = params.pop(_STAMP, {})
-    untouched = stamp.get("values") == _stamped(params) and not stamp.get("overridden")
+    untouched = stamp.get("values") == _stamp_hash(params) and not stamp.get("overridden")
     current = settings_of(params_of(params))
     if params and not untouched and not edits.is_composed(current):
         edited = changes(before, current)
@@ -172,14 +172,14 @@ def _params(conf: Files, new_conf: Files, composed: Params, upgrade: Upgrade) ->
                 " `tarazu promote workspace` keeps that for good, and `tarazu compose` drops it."
             )
     # Where conf/ was edited as well, `dvc repro` goes on asking which of the two is meant.
-    as_stamped = _stamped({name: Path(name).read_bytes().hex() for name in conf})
+    as_stamped = _stamp_hash({name: Path(name).read_bytes().hex() for name in conf})
     if settings is composed or stamp.get("conf", as_stamped) == as_stamped:
         edits.note_composed(composed)
     with in_draft(new_conf):
         return params_text(settings)
 
 
-def _stamped(values: dict[str, Any]) -> str:
+def _stamp_hash(values: dict[str, Any]) -> str:
     """The hash that version 1 wrote into its stamp."""
     spelt = sorted((key, repr(value)) for key, value in leaves(values))
     return "h" + hashlib.sha256(json.dumps(spelt).encode()).hexdigest()[:12]

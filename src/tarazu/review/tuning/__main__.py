@@ -19,7 +19,7 @@ def _end_with_parent() -> None:
 
 def _main(request: Request) -> None:
     gc.disable()  # imports make many objects and no garbage
-    from tarazu.review.layout import print_blocks
+    from tarazu.review.layout import print_blocks, print_json
     from tarazu.review.tuning.pipeline import show_running_stages
     from tarazu.review.tuning.search import result_blocks, search
 
@@ -33,7 +33,7 @@ def _main(request: Request) -> None:
     sys.stdout.flush()
     os.dup2(results, 1)
     if request.as_json:
-        print(json.dumps(asdict(result), ensure_ascii=False, indent=2))
+        print_json(asdict(result))
     else:
         print_blocks(result_blocks(result))
 

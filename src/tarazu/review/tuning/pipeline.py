@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from dvc.config import Config
-from dvc.exceptions import DvcException
 from dvc.repo import Repo, lock_repo
-from dvc.stage import PipelineStage, Stage
+from dvc.stage import Stage
 
 from tarazu.errors import InputError, some_of
 from tarazu.files import write_text
 from tarazu.review.copies import copy_files
 from tarazu.review.git import commit_of, git, git_names
 from tarazu.review.revisions import Commit
-from tarazu.review.status import local_files, path_of
+from tarazu.review.status import Pipeline, local_files, open_repo
 from tarazu.study import paths
 from tarazu.study.config import edits
 from tarazu.study.config.compose import params_text
@@ -50,13 +49,10 @@ def adopt_settings(workspace: Path, settings: Params, composed: Params) -> None:
         write_text(paths.PARAMS, params_text(settings))
     edits.note_composed(composed)  # so that the `config` stage takes params.yaml at its word
 
-    with _opened() as repo:
-        stages = [stage for stage in repo.index.stages if isinstance(stage, PipelineStage)]
-        made = [path_of(out) for stage in stages for out in local_files(stage.outs)]
-        read = {path_of(dep) for stage in stages for dep in local_files(stage.deps)}
-        read |= {path_of(out) for out in local_files(list(repo.index.outs))}
-        raw = [path for path in sorted(read) if not any(_nested(path, out) for out in made)]
-        copy_files(workspace, Path.cwd(), raw)
+    with _locked_repo() as repo:
+        pipeline = Pipeline(repo)
+        added = [path for path, out in pipeline.cached.items() if out.stage not in pipeline.stages]
+        copy_files(workspace, Path.cwd(), [*pipeline.raw_inputs(), *added])
         # An edit to raw data is kept, as `dvc exp run` keeps it. The checkout would undo it.
         repo.commit(force=True, allow_missing=True, data_only=True, relink=False)
         repo.checkout(force=True, allow_missing=True)
@@ -64,7 +60,7 @@ def adopt_settings(workspace: Path, settings: Params, composed: Params) -> None:
 
 def update_inputs(stage: str) -> None:
     """Bring every stage above `stage` up to date."""
-    with _opened() as repo:
+    with _locked_repo() as repo:
         _reproduce(repo, above=stage)
 
 
@@ -79,7 +75,7 @@ def run_experiment(
     write_text(paths.PARAMS, params_text(settings))
     edits.note_composed(composed)
     baseline = str(commit_of(Path(), "HEAD"))
-    with _opened() as repo:
+    with _locked_repo() as repo:
         stages = repo.index.stages
         _reproduce(repo)
         _stage_for_git(stages)
@@ -133,14 +129,6 @@ class _OneLine(logging.Formatter):
 
 
 @contextmanager
-def _opened() -> Iterator[Any]:
-    try:
-        with Repo() as repo, lock_repo(repo):  # each new lock would parse dvc.yaml again
-            yield repo
-    except DvcException as error:
-        cause = f" ({error.__cause__})" if error.__cause__ else ""
-        raise InputError(f"DVC stopped: {error}{cause}") from error
-
-
-def _nested(first: Path, second: Path) -> bool:
-    return first.is_relative_to(second) or second.is_relative_to(first)
+def _locked_repo() -> Iterator[Repo]:
+    with open_repo() as repo, lock_repo(repo):  # each new lock would parse dvc.yaml again
+        yield repo

@@ -20,7 +20,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tarazu.errors import InputError
-from tarazu.review.copies import copy_files, files_for_git
+from tarazu.review.copies import copy_files, files_for_git, scratch_environment
 from tarazu.review.git import commit_of, git
 from tarazu.study import paths
 
@@ -48,7 +48,7 @@ def start(request: Request) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     root = Path(request.workspace)
     # Inside a git hook, these would point the copy's commands at the real repository.
-    for name in _answer(root, "rev-parse", "--local-env-vars").split():
+    for name in _git_line(root, "rev-parse", "--local-env-vars").split():
         if not name.startswith("GIT_CONFIG"):
             os.environ.pop(name, None)
     with _scratch_folder(root / FOLDER) as scratch:
@@ -92,15 +92,15 @@ def _clone(root: Path, scratch: Path) -> Path:
     """Clone the repository into `scratch`, at the same depth so that ../ stays inside it."""
     if not (head := commit_of(root, "HEAD")):
         raise InputError("An experiment starts from a commit. Make one: git add --all; git commit")
-    top = Path(_answer(root, "rev-parse", "--show-toplevel")).resolve()
+    top = Path(_git_line(root, "rev-parse", "--show-toplevel")).resolve()
     clone, copy = (Path(scratch, *path.parts[1:]) for path in (top, root.resolve()))
     git(root, "clone", "--quiet", "--shared", "--no-checkout", "--template=", str(top), str(clone))
     git(clone, "update-ref", "--no-deref", "HEAD", head)
     git(clone, "read-tree", head)
     for key in ("user.name", "user.email", "core.fileMode"):
-        if value := _answer(root, "config", key):
+        if value := _git_line(root, "config", key):
             git(clone, "config", key, value)
-    if (exclude := root / _answer(root, "rev-parse", "--git-path", "info/exclude")).exists():
+    if (exclude := root / _git_line(root, "rev-parse", "--git-path", "info/exclude")).exists():
         (clone / ".git/info").mkdir(exist_ok=True)
         shutil.copy(exclude, clone / ".git/info/exclude")
     _copy_working_tree(top, clone)
@@ -124,15 +124,11 @@ def _copy_working_tree(top: Path, clone: Path) -> None:
     copy_files(top, clone, [name.parent / (top / name).readlink() for name in dangling])
 
 
-def _answer(root: Path, *arguments: str) -> str:
+def _git_line(root: Path, *arguments: str) -> str:
     return os.fsdecode(git(root, *arguments)).removesuffix("\n")
 
 
 def _environment(copy: Path, scratch: Path) -> dict[str, str]:
     source = [str(copy / paths.SOURCE), *filter(None, [os.environ.get("PYTHONPATH")])]
-    return os.environ | {
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
-        "PYTHONPATH": os.pathsep.join(source),
-        "PYTHONIOENCODING": "utf-8:backslashreplace",
-        "DVC_SITE_CACHE_DIR": str(scratch / ".dvc-site"),
-    }
+    python = {"PYTHONPATH": os.pathsep.join(source), "PYTHONIOENCODING": "utf-8:backslashreplace"}
+    return os.environ | scratch_environment(scratch / ".dvc-site") | python

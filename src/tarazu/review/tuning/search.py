@@ -60,30 +60,30 @@ def search(request: Request) -> Result:
     settings.check()
     pipeline.update_inputs(f"classify@{name}" if name else "train_svc")
     objective = objective_of(settings, request.metric)
-    trials = _try(request, objective)
+    trials = _run_with_progress(request, objective)
     best, metric, study = trials[0], objective.metric, NEWS if name else SVM
     if best.value is None:
-        raise InputError(f"Every trial failed. The first, {_spelt(best)}: {best.error}")
+        raise InputError(f"Every trial failed. The first, {_overrides_of(best)}: {best.error}")
 
-    mark = repr([commit_of(Path(), "HEAD"), objective.identity, best.overrides]).encode()
-    called = request.name or f"tune-{name or 'svc'}-{hashlib.sha256(mark).hexdigest()[:6]}"
-    _tell(f"Running {_spelt(best)} as the experiment {called}.")
+    identity = repr([commit_of(Path(), "HEAD"), objective.identity, best.overrides]).encode()
+    exp_name = request.name or f"tune-{name or 'svc'}-{hashlib.sha256(identity).hexdigest()[:6]}"
+    _tell(f"Running {_overrides_of(best)} as the experiment {exp_name}.")
     chosen = compose_conf(*space.fixed, *best.overrides)
     subject = TUNED.format(trials=sum(t.value is not None for t in trials), model=name or "svc")
-    experiment = pipeline.run_experiment(workspace, called, subject, chosen, composed)
+    experiment = pipeline.run_experiment(workspace, exp_name, subject, chosen, composed)
     run = read_run(experiment, study, "validation", name)
     if not run:
-        raise InputError(f"{called} has no predictions in git: see {paths.PIPELINE}.")
+        raise InputError(f"{exp_name} has no predictions in git: see {paths.PIPELINE}.")
     value, notes = rounded(metric(run.rows.y, run.rows.probabilities)), []
     if value != rounded(best.value):
         notes.append(
             f"The trial scored {number(best.value)}, unlike its experiment. Does the model draw"
             " numbers with no seed?"
         )
-    return Result(called, experiment.commit, study.name, name, metric.name, value, trials, notes)
+    return Result(exp_name, experiment.commit, study.name, name, metric.name, value, trials, notes)
 
 
-def _try(request: Request, objective: Objective) -> list[Trial]:
+def _run_with_progress(request: Request, objective: Objective) -> list[Trial]:
     """Run the trials with a line for each, and return them best first."""
     settings, metric = objective.settings, objective.metric
     space, base = settings.space, settings.base
@@ -107,7 +107,7 @@ def _try(request: Request, objective: Objective) -> list[Trial]:
             figures = f"{number(trial.value) or 'failed'}  best {number(trials[0].value) or '-'}"
             remark = trial.error or ("(kept from an earlier run)" if trial.resumed else "")
             place = f"{trial.number:>{len(str(total))}}/{total}"
-            _tell(f"{place}  {figures}  {_spelt(trial)}  {remark}".rstrip())
+            _tell(f"{place}  {figures}  {_overrides_of(trial)}  {remark}".rstrip())
     return trials
 
 
@@ -137,7 +137,7 @@ def result_blocks(result: Result) -> list[Block]:
     ]
 
 
-def _spelt(trial: Trial) -> str:
+def _overrides_of(trial: Trial) -> str:
     return " ".join(trial.overrides)
 
 

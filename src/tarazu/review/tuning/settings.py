@@ -1,7 +1,5 @@
 """The settings of each trial, and which model they belong to. The current folder is the study's."""
 
-from collections.abc import Iterable
-
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -131,14 +129,9 @@ def _subject(space: Space, base: Params, named: str | None) -> str | None:
 
 def _refuse_other_changes(base: Params, trial: Params) -> None:
     """A `${...}` in conf/, or a group's option, can carry a searched value to other settings."""
-    if others := list(_outside(differing_keys(base, trial))):
+    groups, keys = (*_SVM_GROUPS, *_NEWS_GROUPS), differing_keys(base, trial)
+    if others := [k for k in keys if k.partition(".")[0] not in groups or k.endswith(_STRUCTURAL)]:
         raise InputError(
             f"The searched settings also change {some_of(others)}, which every trial must share."
             f" {_USE_THE_QUEUE}"
         )
-
-
-def _outside(keys: Iterable[str]) -> Iterable[str]:
-    for key in keys:
-        if key.partition(".")[0] not in (*_SVM_GROUPS, *_NEWS_GROUPS) or key.endswith(_STRUCTURAL):
-            yield key

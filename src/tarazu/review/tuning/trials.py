@@ -87,10 +87,10 @@ def run_trials(
         return
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    guided, blind = TPESampler(seed=seed), RandomSampler(seed=seed + 1 & 0xFFFFFFFF)
-    study, repeats = optuna.create_study(sampler=guided), 0
+    tpe, uniform = TPESampler(seed=seed), RandomSampler(seed=seed + 1 & 0xFFFFFFFF)
+    study, repeats = optuna.create_study(sampler=tpe), 0
     while len(tried) < count and repeats < _MOST_REPEATS:
-        study.sampler = blind if repeats else guided  # or it would offer its favourite again
+        study.sampler = uniform if repeats else tpe  # TPE would propose the same point again
         asked = study.ask(space.distributions)
         point = space.point([asked.params[axis.name] for axis in space.axes])
         if point in tried:

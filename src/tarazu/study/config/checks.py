@@ -46,7 +46,8 @@ def check_settings(settings: Params, locked: Stages) -> None:
         inputs[name] = getattr(maker, "gives", usual)
     for name, entry in settings["classifiers"].items():
         _check_input(f"classifiers.{name}", entry, list(inputs))
-        # Building one takes a slow import. One that has run is right, unless it needs an extra.
+        # The check imports scikit-learn, so skip it for settings that have run before. A neural
+        # classifier is always checked, since its extra may not be installed here.
         if not has_run(locked, name, entry) or entry["_target_"].startswith("tarazu.neural."):
             _check_classifier(f"classifiers.{name}", entry, inputs)
     if all(map(is_ensemble, settings["classifiers"].values())):

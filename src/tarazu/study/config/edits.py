@@ -12,7 +12,8 @@ from tarazu.errors import InputError, some_of
 from tarazu.files import read_json, write_json
 from tarazu.study import paths
 from tarazu.study.config.lock import locked_stages
-from tarazu.study.params import Params, leaves, section
+from tarazu.study.nested import leaves
+from tarazu.study.params import Params, section
 
 _MAX_KEYS_NAMED = 6
 _MAX_EXPERIMENTS_NOTED = 5000
@@ -20,12 +21,14 @@ _MAX_EXPERIMENTS_NOTED = 5000
 
 def digest(settings: Params) -> str:
     """The same line of text for equal settings, in any order."""
-    return hashlib.sha256(json.dumps(sorted(_spelt(settings).items())).encode()).hexdigest() + "\n"
+    return (
+        hashlib.sha256(json.dumps(sorted(_flattened(settings).items())).encode()).hexdigest() + "\n"
+    )
 
 
 def differing_keys(first: Params, second: Params) -> list[str]:
     """The dotted keys at which two sets of settings differ."""
-    one, other = _spelt(first), _spelt(second)
+    one, other = _flattened(first), _flattened(second)
     return sorted(key for key in one | other if one.get(key) != other.get(key))
 
 
@@ -81,7 +84,7 @@ def note_composed(settings: Params) -> None:
 
 
 def forget_composed() -> None:
-    """Once `config` has run, dvc.lock knows better, and it follows a change of branch."""
+    """Drop that note once `config` has run: dvc.lock has the same, and follows a git switch."""
     if "composed" in (notes := _notes()):
         del notes["composed"]
         write_json(paths.PARAMS_NOTES, notes)
@@ -94,7 +97,7 @@ def _announce_corpus(before: Params, after: Params) -> None:
         print(f"The corpus changes from {old} to {new}, and the models with it.", file=sys.stderr)
 
 
-def _spelt(settings: Params) -> dict[str, str]:
+def _flattened(settings: Params) -> dict[str, str]:
     return {key: repr(value) for key, value in leaves(settings)}
 
 

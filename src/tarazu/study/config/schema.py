@@ -135,7 +135,7 @@ class BagOfWords(Group):
     field_weights: FieldWeights
 
     @model_validator(mode="after")
-    def rises(self) -> Self:
+    def has_rising_range(self) -> Self:
         if self.ngram_range[0] > self.ngram_range[1]:
             raise ValueError("bag_of_words.ngram_range must be [shortest, longest]")
         return self

@@ -14,8 +14,9 @@ from tarazu.errors import InputError, some_of
 from tarazu.study import paths
 from tarazu.study.config.compose import extend_hydra
 from tarazu.study.editing.drafts import CONFIG, Files, in_draft, settings_in
-from tarazu.study.editing.outline import ABSENT, Entry, Key, changes, outline, value_at
-from tarazu.study.params import Params, leaves, section
+from tarazu.study.editing.outline import Entry, outline
+from tarazu.study.nested import ABSENT, Key, changes, leaves, value_at
+from tarazu.study.params import Params, section
 
 _SWEEP_HEADER = "# @package _global_\n# The classifiers of a promoted run.\ndefaults:\n"
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tarazu.study.editing.outline import ABSENT, Entry, Key, flow, outline, same
+from tarazu.study.editing.outline import Entry, flow, outline
+from tarazu.study.nested import ABSENT, Key, same
 
 # Lists of names, where both sides' additions can stand together.
 _SETS = ("defaults", "deps", "params", "outs", "metrics", "plots")
@@ -32,15 +33,15 @@ def merge_lines(base: str, ours: str, theirs: str) -> str | None:
     return None if done.returncode else done.stdout.decode()
 
 
-def unite_lines(base: str, ours: str, theirs: str) -> str:
+def union_merge(base: str, ours: str, theirs: str) -> str:
     """Merge lines that each stand alone, such as comments or the patterns of .gitignore."""
     if base in (ours, theirs):
         return theirs if ours == base else ours
-    lines = _unite(base.splitlines(), ours.splitlines(), theirs.splitlines())
+    lines = _union(base.splitlines(), ours.splitlines(), theirs.splitlines())
     return "".join(f"{line}\n" for line in lines)
 
 
-def _unite(base: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:
+def _union(base: list[Any], ours: list[Any], theirs: list[Any]) -> list[Any]:
     """Theirs, less what we removed, with each addition of ours after what it followed."""
     merged, place = [item for item in theirs if item in ours or item not in base], 0
     for item in ours:
@@ -62,9 +63,11 @@ def _merge(base: Entry, ours: Entry, theirs: Entry, key: Key, conflicts: list[st
         merged = replace(theirs if same(value, theirs.value) else ours)
         if not same(value, merged.value):
             merged.set((), value)
-    merged.above = unite_lines(base.above, ours.above, theirs.above)
-    merged.below = unite_lines(base.below, ours.below, theirs.below)
-    merged.remark = theirs.remark if ours.remark.strip() == base.remark.strip() else ours.remark
+    merged.above = union_merge(base.above, ours.above, theirs.above)
+    merged.below = union_merge(base.below, ours.below, theirs.below)
+    merged.comment = (
+        theirs.comment if ours.comment.strip() == base.comment.strip() else ours.comment
+    )
     return merged
 
 
@@ -83,7 +86,7 @@ def _merge_children(
     base: Entry, ours: Entry, theirs: Entry, key: Key, conflicts: list[str]
 ) -> dict[str, Entry]:
     merged = {}
-    for name in _unite([], list(ours.children), list(theirs.children)):
+    for name in _union([], list(ours.children), list(theirs.children)):
         old, mine, new = (side.children.get(name) for side in (base, ours, theirs))
         old = old or Entry(value=ABSENT)
         if mine and new:
@@ -94,8 +97,10 @@ def _merge_children(
             merged[name] = (mine or new or old).at_indent(theirs.child_indent)
         elif mine:  # the key has gone, but not what its owner wrote about it
             above = old.at_indent(mine.indent).above
-            remark = f"{mine.remark.strip()}\n" if mine.remark.strip() != old.remark.strip() else ""
-            merged[name] = Entry(above=unite_lines(above, mine.above, "") + remark.lstrip())
+            comment = (
+                f"{mine.comment.strip()}\n" if mine.comment.strip() != old.comment.strip() else ""
+            )
+            merged[name] = Entry(above=union_merge(above, mine.above, "") + comment.lstrip())
     return merged
 
 
@@ -114,7 +119,7 @@ def _merge_values(base: Any, ours: Any, theirs: Any, key: Key, conflicts: list[s
             merged[name] = _merge_values(old, mine, new, (*key, str(name)), conflicts)
         return {name: value for name, value in merged.items() if value is not ABSENT}
     if key[-1] in _SETS and isinstance(ours, list) and isinstance(theirs, list):
-        return _unite(base if isinstance(base, list) else [], ours, theirs)
+        return _union(base if isinstance(base, list) else [], ours, theirs)
     if theirs is ABSENT:
         conflicts.append(f"you changed {'.'.join(key)}, which the new version no longer has.")
     elif ours is ABSENT:

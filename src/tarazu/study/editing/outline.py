@@ -12,9 +12,8 @@ from typing import Any
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
 from ruamel.yaml.tokens import AliasToken
 
+from tarazu.study.nested import ABSENT, Key, with_value
 from tarazu.study.params import parse_yaml
-
-type Key = tuple[str, ...]
 
 _PLAIN = re.compile(r"(?!(yes|no|on|off|true|false|null)\Z)[^\W\d][\w./-]*", re.IGNORECASE)
 
@@ -27,13 +26,13 @@ class Entry:
     indent: int = 0
     head: str = ""  # `key:`, `- key:` or `-`. With none, only `above` is written
     text: str = ""  # the value as written, unless `children` hold it
-    remark: str = ""  # the rest of the line
+    comment: str = ""  # at the end of the line
     children: dict[str, "Entry"] = field(default_factory=dict)
     below: str = ""  # the comments that end a file
     value: Any = None  # as parsed
 
     def __str__(self) -> str:
-        line = f"{' ' * self.indent}{self.head}{self.text}{self.remark}\n" if self.head else ""
+        line = f"{' ' * self.indent}{self.head}{self.text}{self.comment}\n" if self.head else ""
         return self.above + line + "".join(map(str, self.children.values())) + self.below
 
     @property
@@ -75,50 +74,6 @@ class Entry:
             self.children[key[0]] = Entry(above=self.children[key[0]].above)
             if self.head and not any(child.head for child in self.children.values()):
                 self.text = " {}"
-
-
-class _Absent:
-    def __repr__(self) -> str:
-        return "unset"
-
-
-ABSENT: Any = _Absent()
-
-
-def value_at(values: Any, key: Key) -> Any:
-    """What nested dicts hold at `key`, or ABSENT."""
-    for name in key:
-        values = values.get(name, ABSENT) if isinstance(values, dict) else ABSENT
-    return values
-
-
-def with_value(values: Any, key: Key, value: Any) -> Any:
-    """A copy of nested dicts that has `value` at `key`, or lacks `key` if `value` is ABSENT."""
-    if not key:
-        return value
-    if value is ABSENT and value_at(values, key) is ABSENT:
-        return values
-    values = values if isinstance(values, dict) else {}
-    copy = values | {key[0]: with_value(values.get(key[0]), key[1:], value)}
-    return {name: inner for name, inner in copy.items() if inner is not ABSENT}
-
-
-def same(first: Any, second: Any) -> bool:
-    """Equality that tells 1 from 1.0, as an estimator's `max_features` does."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
-    return repr(first) == repr(second)
-
-
-def changes(before: Any, after: Any, key: Key = ()) -> dict[Key, Any]:
-    """The new value, or ABSENT, at each key that differs. A section that is new is one key."""
-    both = isinstance(before, dict) and isinstance(after, dict)
-    if not (both and all(isinstance(name, str) for name in before | after)):
-        return {} if same(before, after) else {key: after}
-    found: dict[Key, Any] = {}
-    for name in before | after:
-        found |= changes(before.get(name, ABSENT), after.get(name, ABSENT), (*key, name))
-    return found
 
 
 def flow(value: Any) -> str:
@@ -172,7 +127,7 @@ class _Reader:
             )
             if not self._members(inner):
                 entry.text = self._take(self._end(inner))
-            entry.remark = self._take(self.text.index("\n", self.at) + 1)[:-1]
+            entry.comment = self._take(self.text.index("\n", self.at) + 1)[:-1]
             entry.children = self._children(inner)
             children[(key or inner).value] = entry
         return children

@@ -13,7 +13,8 @@ from tarazu.study.config.checks import check_settings
 from tarazu.study.config.compose import compose_conf, write_params
 from tarazu.study.config.lock import locked_stages, remove_orphans
 from tarazu.study.libraries import installed_versions
-from tarazu.study.params import Params, leaves, params_of, parse_yaml, section
+from tarazu.study.nested import leaves
+from tarazu.study.params import Params, params_of, parse_yaml, section
 
 # What dvc.yaml takes from params.yaml through `${...}`, once, before any stage runs.
 _EXPANDED = (".path", "_file", ".corrections", "._input_", ".source", ".folder")

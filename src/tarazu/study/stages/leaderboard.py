@@ -6,7 +6,7 @@ import sys
 from tarazu import storage
 from tarazu.corpus.split import Split
 from tarazu.errors import InputError
-from tarazu.evaluation.metrics import Metrics, summary
+from tarazu.evaluation.metrics import Metrics
 from tarazu.evaluation.predictions import Predictions
 from tarazu.evaluation.selection import choose
 from tarazu.files import read_json, replacing, write_json
@@ -38,16 +38,14 @@ def run(params: Params) -> None:
             file=sys.stderr,
         )
 
-    board = {n: summary(validation[n].y, validation[n].probabilities, shown) for n in choice.ranked}
-    write_json(paths.LEADERBOARD, board)
+    write_json(paths.LEADERBOARD, {name: validation[name].summary(shown) for name in choice.ranked})
     write_json(paths.CHOICE, choice._asdict())
-    _hand_over(params, choice.winner, runs[choice.winner], shown)
+    _export_winner(params, choice.winner, runs[choice.winner], shown)
 
 
-def _hand_over(params: Params, name: str, run: Predictions, metrics: Metrics) -> None:
+def _export_winner(params: Params, name: str, run: Predictions, metrics: Metrics) -> None:
     """Give `select` the winner alone, so that a change to a loser does not fit it again."""
-    sides = {side: run.on(side) for side in ("validation", "test")}
-    figures = {side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()}
+    figures = run.summary_by_split(metrics)
     fitted = list(read_json(paths.fit_record(name)).get("weights", [name]))  # an ensemble's members
     recipes = {
         key: [repr(params["classifiers"][key]), read_json(paths.fit_record(key))["code"]]

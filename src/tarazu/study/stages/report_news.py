@@ -7,7 +7,7 @@ import numpy as np
 from tarazu import storage
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.evaluation.curves import Reliability, reliability
-from tarazu.evaluation.metrics import Metric, Metrics, ece, majority_baseline, per_class, summary
+from tarazu.evaluation.metrics import Metric, Metrics, ece, majority_baseline, per_class
 from tarazu.evaluation.paired import Verdict, intervals, ties_with_best
 from tarazu.evaluation.predictions import Predictions
 from tarazu.files import read_json, write_csv, write_json
@@ -91,11 +91,10 @@ def _reliability(validation: Predictions, record: dict[str, Any]) -> dict[str, A
 def _figures(
     run: Predictions, record: dict[str, Any], metrics: Metrics, shown: Metrics
 ) -> dict[str, Any]:
-    sides = {side: run.on(side) for side in HELD_OUT}
     return {
         **{key: record[key] for key in ("saveable", "converged", "train")},
-        **{side: summary(r.y, r.probabilities, metrics) for side, r in sides.items()},
-        "validation_intervals": intervals(sides["validation"], shown),
+        **run.summary_by_split(metrics),
+        "validation_intervals": intervals(run.on("validation"), shown),
         **{key: record[key] for key in ("uncalibrated", "calibration_verdict")},
         **({"weights": record["weights"]} if "weights" in record else {}),  # an ensemble's
     }

@@ -13,7 +13,8 @@ from tarazu.report.examples import confident_mistakes, titled_duplicates
 from tarazu.report.label_editor import label_editor
 from tarazu.report.page import FOLDED, render_page
 from tarazu.study import paths
-from tarazu.study.params import Params, leaves
+from tarazu.study.nested import leaves
+from tarazu.study.params import Params
 
 # This stage's entry in dvc.yaml lists each group, so that the page cannot show a stale one.
 SETTINGS = (
