@@ -19,7 +19,7 @@ from tarazu.corpus.in_memory import as_articles
 from tarazu.model.familiarity import Familiarity, batch_notice
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import Recipe, fit_model
-from tarazu.model.labelling import ArticleLabeller
+from tarazu.model.labelling import labeller_of
 from tarazu.model.model import CANNOT_TELL
 from tarazu.stack.classifier import Stack
 from tarazu.text.cleaning import Cleaning
@@ -186,7 +186,7 @@ def test_accuracy_marks_an_unfamiliar_row_however_sure(topical):
     articles = as_articles(texts).append_column("id", [["1"] * len(texts)])
     # A model that is always sure: only the flag can hold a row back.
     record = replace(topical.track_record, top_probabilities=np.zeros(600))
-    labeller = ArticleLabeller(replace(topical, track_record=record), accuracy=0.9)
+    labeller = labeller_of(replace(topical, track_record=record), accuracy=0.9)
     results = list(labeller.stream([articles], 1))
     assert [r["review"] for r in results] == topical.unfamiliar(texts).tolist()
     assert [r["review"] for r in results] == [r["unfamiliar"] for r in results]
@@ -195,7 +195,7 @@ def test_accuracy_marks_an_unfamiliar_row_however_sure(topical):
 def test_a_stream_gets_one_notice_with_the_count_of_all_its_batches(topical):
     def told(*batches):
         tables = [as_articles(b).append_column("id", [["1"] * len(b)]) for b in batches]
-        list(ArticleLabeller(topical).stream(tables, 2, (notices := []).append))
+        list(labeller_of(topical).stream(tables, 2, (notices := []).append))
         return notices
 
     ordinary, odd = write(100, 1)[0], write(100, 2, topics=[3])[0]
@@ -206,7 +206,7 @@ def test_a_stream_gets_one_notice_with_the_count_of_all_its_batches(topical):
 
 def test_another_agencys_feed_gets_a_notice_though_few_rows_are_flagged(topical):
     def told(texts):
-        labeller, notices = ArticleLabeller(topical), []
+        labeller, notices = labeller_of(topical), []
         list(labeller.stream(labeller.read(texts, print), 1, notices.append))
         return notices
 
@@ -230,8 +230,9 @@ def test_the_command_says_what_python_does(persian, frame, tmp_path):
     done = run(tmp_path / "model", texts)
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert [r["unfamiliar"] for r in results] == persian.unfamiliar(texts).tolist()
-    expected = persian.predict_proba(texts).max(axis=1)
-    np.testing.assert_allclose([r["probability"] for r in results], expected, atol=1e-6)
+    tops = persian.predict_proba(texts).max(axis=1)
+    expected = [None if text == "⚽🏆🎉" else top for text, top in zip(texts, tops, strict=True)]
+    assert [r["probability"] for r in results] == pytest.approx(expected, abs=1e-6)
     assert [r.get("warning") for r in results[19:21]] == [None, "another language"]
     assert done.stderr.count("unlike the model's held-out rows") == 1
 

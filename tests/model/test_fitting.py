@@ -22,7 +22,7 @@ from tarazu.evaluation.metrics import accuracy, log_loss
 from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import HeldOut, Recipe, fit_model, reusable_rows
 from tarazu.model.forward import try_forward
-from tarazu.model.labelling import ArticleLabeller
+from tarazu.model.labelling import labeller_of
 from tarazu.stack.classifier import Stack
 from tarazu.text.cleaning import Cleaning, OwnStep, Replace
 from tarazu.text.ngrams import fit_ngrams
@@ -100,7 +100,7 @@ def test_tags_are_read_only_when_named_and_never_give_the_label_away(model, fram
 def test_no_accuracy_is_promised_without_a_field_that_it_rests_on(frame):
     tagged = frame[["body"]].assign(tags=frame["label"])
     estimator = tarazu.NewsClassifier(text=["body", "tags"], known_in_advance="tags")
-    labeller = ArticleLabeller(estimator.fit(tagged, frame["label"]).model_, accuracy=0.95)
+    labeller = labeller_of(estimator.fit(tagged, frame["label"]).model_, accuracy=0.95)
     tagged.loc[:9, "tags"] = ""
     articles = pa.Table.from_pandas(tagged[:20].assign(id="1"))
     labeller.check_promise(articles)

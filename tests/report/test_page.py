@@ -15,7 +15,7 @@ from tarazu.errors import InputError
 from tarazu.evaluation.metrics import log_loss
 from tarazu.evaluation.paired import ties_with_best
 from tarazu.evaluation.predictions import Predictions
-from tarazu.model.labelling import ArticleLabeller
+from tarazu.model.labelling import labeller_of
 from tarazu.study import paths
 from tarazu.study.stages.report_page import SETTINGS
 
@@ -93,7 +93,7 @@ def test_the_shares_labelled_are_what_predict_does(usual, opened, tmp_path):
     test, corpus = held_out(usual, name).on("test"), pq.read_table(usual.path / paths.CORPUS)
     corpus = corpus.take([corpus["id"].to_pylist().index(row_id) for row_id in test.ids])
     for accuracy in 0.8, 0.9, 0.95:
-        results = list(ArticleLabeller(member, accuracy=accuracy).stream([corpus], 1))
+        results = list(labeller_of(member, accuracy=accuracy).stream([corpus], 1))
         assert any(result["unfamiliar"] for result in results)
         pairs = zip(results, test.y, strict=True)
         right = [found["label"] == test.classes[code] for found, code in pairs if found["label"]]
@@ -104,7 +104,7 @@ def test_the_shares_labelled_are_what_predict_does(usual, opened, tmp_path):
         assert int(observed[:-1]) >= int(guaranteed[:-1]) > 50
     assert table["99.9%"][1] == "none"
     with pytest.raises(InputError, match="cannot show an accuracy"):
-        list(ArticleLabeller(tarazu.load(saved), accuracy=0.999).stream([corpus], 1))
+        list(labeller_of(tarazu.load(saved), accuracy=0.999).stream([corpus], 1))
 
 
 def test_ties_are_those_of_a_paired_test_against_the_winner(usual, opened):
