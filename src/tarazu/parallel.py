@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import call
 from typing import Any
 
 from tarazu.errors import InputError
@@ -88,6 +89,19 @@ def run_on_threads[Job, Result](
             return list(progress(pool.map(work, jobs), description, len(jobs)))
         finally:
             abandoned.set()  # or Ctrl-C would wait for the running jobs, which may take minutes
+
+
+@contextmanager
+def meanwhile[T](work: Callable[[], T], pays: bool = True) -> Iterator[Callable[[], T]]:
+    """Start `work` on another thread, and give a function that waits for its result.
+
+    Unless the thread `pays`, that function does the work itself.
+    """
+    if not pays or getattr(_thread, "in_job", False):
+        yield work
+        return
+    with ThreadPoolExecutor(1) as pool:
+        yield pool.submit(_run_job, call, work).result
 
 
 @cache

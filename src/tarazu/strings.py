@@ -5,11 +5,14 @@ pyarrow's own conversions import pandas, which takes longer than labelling an ar
 
 import io
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 
 from tarazu.arrays import Ints
+
+_arrow_type = cache(pa.from_numpy_dtype)
 
 
 def strings_of(texts: Iterable[str]) -> pa.Array:
@@ -52,7 +55,7 @@ def one_array(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
 def arrow_of(numbers: Ints) -> pa.Array:
     """A 1-D NumPy array of numbers as an Arrow array, with no copy if it is contiguous."""
     buffers = [None, pa.py_buffer(np.ascontiguousarray(numbers))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+    return pa.Array.from_buffers(_arrow_type(numbers.dtype), len(numbers), buffers)
 
 
 def distinct(strings: pa.Array) -> tuple[pa.Array, Ints]:

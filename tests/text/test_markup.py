@@ -4,7 +4,8 @@ import pyarrow as pa
 import pytest
 
 from tarazu import tokenize
-from tarazu.text.clean import plain_text, split_words
+from tarazu.text.clean import plain_text
+from tarazu.text.words import split_words
 
 PLAYER = (
     '$(document).ready(function() { var clip = makePlayer("#box", { width : 640, title: "پخش",'

@@ -224,7 +224,7 @@ def test_what_a_tokenizer_remembers_changes_nothing(corpus, batch):
 
 def remembered_words(tokenizer):
     memo = tokenizer.memo
-    return memo.words.to_pylist() + memo.spellings.to_pylist()
+    return memo.words.to_pylist() + memo.forms.to_pylist()
 
 
 def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(monkeypatch):
@@ -232,7 +232,7 @@ def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(m
     warm = default_tokenizer().encode_corpus(articles)[0]
     kept = "".join(remembered_words(warm))
     assert "خواندند" in kept and "۱۲۳۴" not in kept and "someone" not in kept
-    assert warm._read(as_articles(["خواندند، کتاب ها "])).spelt[0].to_pylist() == []
+    assert not len(warm._reader.read([pa.array(["خواندند، کتاب ها "])]).spelt.chunks)
     monkeypatch.setattr(type(warm.lexicon), "respell", lambda *_: pytest.fail("Analysed again"))
     assert warm.tokenize(["خواندند، کتاب ها "]) == [["خواند#خوان", "کتاب"]]
 

@@ -18,6 +18,7 @@ from tarazu.model.familiarity import Familiarity, Verdicts, hedged
 from tarazu.model.featurizer import Features
 from tarazu.model.model import Model
 from tarazu.model.training import Fit, train
+from tarazu.parallel import meanwhile
 
 # Every article's features, with whatever is learnt taken from the given rows alone.
 type Featurize = Callable[[Ints], Features]
@@ -106,19 +107,23 @@ def fit_model(
     if hasattr(recipe.estimator, "check_classes"):
         recipe.estimator.check_classes(labels.classes)
 
-    def fit_on(rows: Ints) -> tuple[Features, Fit]:
-        features, y, groups = featurize(rows), labels.corrected[rows], labels.groups[rows]
-        own = features.rows[rows]
-        return features, train(recipe.estimator, own, y, groups, labels.classes, recipe.tfidf)
+    def fit_on(features: Features, rows: Ints) -> Fit:
+        own, y, groups = features.rows[rows], labels.corrected[rows], labels.groups[rows]
+        return train(recipe.estimator, own, y, groups, labels.classes, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
         if len(present := np.unique(labels.corrected[rotation.training])) < 2:  # nothing to learn
             return np.tile(np.isin(range(size), present) * 1.0, (len(rotation.validation), 1))
         same = np.array_equal(rotation.training, training)
-        own_features, own_fit = (features, fit) if same else fit_on(rotation.training)
+        own_features = features if same else featurize(rotation.training)
+        own_fit = fit if same else fit_on(own_features, rotation.training)
         return own_fit.head.scores(own_features.rows[rotation.validation])
 
-    features, fit = fit_on(training)
+    features = featurize(training)
+    test = features.documents, labels.y, labels.groups, training, recipe.seed
+    with meanwhile(partial(Familiarity.fit, *test)) as fit_familiarity:
+        fit = fit_on(features, training)
+        familiar = fit_familiarity()
     if rotations or fit.held_out_scores is None:
         known = known or HeldOut(np.empty(0, int), np.empty((0, size)))
         rotations = rotations or _folds(labels, training, known.rows, recipe.seed)
@@ -127,7 +132,6 @@ def fit_model(
         held_out = HeldOut(np.sort(rows), scores[np.argsort(rows)])
     else:
         held_out = HeldOut(training, fit.held_out_scores)
-    familiar = Familiarity.fit(features.documents, labels.y, labels.groups, training, recipe.seed)
     return calibrate(recipe, features, fit, labels, training, held_out, *familiar)
 
 

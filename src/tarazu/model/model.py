@@ -161,7 +161,7 @@ def stored_label(label: Any) -> Any:
 
 def shards_of(articles: pa.Table) -> list[pa.Table]:
     """`articles` in consecutive tables, each small enough to be one job."""
-    size = articles.nbytes
+    size = articles.get_total_buffer_size()
     count = max(size // SHARD_BYTES, len(articles) // SHARD_ROWS, size > HALVED_BYTES) + 1
     if count == 1 and len(articles):
         return [articles]

@@ -16,7 +16,7 @@ from tarazu.memory import release_memory
 from tarazu.ragged import insert, offsets_of, ranges, renumber, shards, starts_a_run
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
-from tarazu.text.keys import byte_keys, combine_keys, gram_keys, string_keys
+from tarazu.text.keys import combine_keys, gram_keys, string_keys
 
 # A stored view says which edition of the features it reads. The first passed over punctuation, and
 # gave some lemmas the key of their anagrams.
@@ -65,7 +65,7 @@ def _count_words(documents: Documents, offsets: Ints) -> tuple[csc_array, Ints]:
 def parts_of_words(documents: Documents, used: Ints, edition: int) -> Parts:
     """The letter n-grams and, but for stop words, the lemma of each of the words at `used`."""
     grams, bounds = gram_keys(documents.words.take(arrow_of(used)))
-    lemmas = (byte_keys if edition > 1 else string_keys)(documents.terms.take(arrow_of(used)))
+    lemmas = (documents.term_keys if edition > 1 else string_keys(documents.terms)).take(used)
     bounds += np.arange(len(bounds))
     features, is_gram = np.empty(bounds[-1], np.uint64), np.ones(bounds[-1], bool)
     is_gram[bounds[:-1]] = False

@@ -1,6 +1,7 @@
 """Fitting the default model. See docs/methods.md."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,6 +9,8 @@ from sklearn.base import BaseEstimator
 
 from tarazu.arrays import Ints
 from tarazu.errors import InputError, some_of
+from tarazu.parallel import meanwhile
+from tarazu.stack.bags import BLOCK_WORDS
 from tarazu.stack.blend import Blend, take_rows
 from tarazu.stack.embeddings import EmbeddingView, class_texts
 from tarazu.stack.head import Cascade, StackHead, View
@@ -117,10 +120,13 @@ class Stack(BaseEstimator):
     ) -> tuple[tuple[View, ...], ViewScores]:
         """The fitted fast views, and their out-of-sample scores of the training rows."""
         limit = min(self.max_features, MAX_WEIGHTS // labels.n_classes)
-        fits: list[tuple[View, ViewScores]] = [
-            WordView.fit(documents, labels, self.regularization, limit),
-            PairView.fit(documents, labels, self.regularization, limit // 2),
-        ]
+        pairs = partial(PairView.fit, documents, labels, self.regularization, limit // 2)
+        # On a large corpus, each view keeps every core busy, and both would take twice the memory.
+        with meanwhile(pairs, pays=len(documents.ids) <= BLOCK_WORDS) as fit_pairs:
+            fits: list[tuple[View, ViewScores]] = [
+                WordView.fit(documents, labels, self.regularization, limit),
+                fit_pairs(),
+            ]
         view_scores = {name: scores for _, named in fits for name, scores in named.items()}
         return tuple(view for view, _ in fits), view_scores
 

@@ -1,16 +1,21 @@
 """What a fitted stack keeps: all that scoring needs, and none of the training text."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from tarazu.arrays import Floats
+from tarazu.parallel import meanwhile
 from tarazu.stack.blend import Blend, take_rows
 from tarazu.stack.embeddings import EmbeddingView
 from tarazu.stack.views import PairView, ViewScores, WordView
 from tarazu.text.documents import Documents
 
 type View = WordView | PairView | EmbeddingView  # formats 1 and 2 encoded every article
+
+_THREADED_WORDS = 50_000  # fewer take less time than a thread saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +37,10 @@ class StackHead:
 
     def scores(self, documents: Documents) -> Floats:
         """(n, K) calibrated log-probabilities, whichever fields the documents have."""
-        view_scores: ViewScores = {}
-        for view in self.views:
-            view_scores |= view.scores(documents)
+        first, *others = self.views
+        is_batch = len(documents.ids) > _THREADED_WORDS
+        with meanwhile(lambda: [view.scores(documents) for view in others], is_batch) as theirs:
+            view_scores: ViewScores = reduce(or_, [first.scores(documents), *theirs()])
         scores = self.blend.log_probabilities(view_scores)
         if cascade := self.cascade:
             tops = np.exp(scores.max(axis=1))

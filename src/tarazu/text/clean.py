@@ -51,7 +51,7 @@ def fold_spelling(text: str) -> str:
 def cut_into_chunks(columns: Sequence[pa.Array], keep_code: bool) -> tuple[pa.Array, list[Shard]]:
     """The distinct chunks, each with the space that ends it, and every cell's, row by row."""
     columns = [one_array(column) for column in columns]
-    if sum(column.nbytes for column in columns) <= SHARD_BYTES:
+    if sum(column.get_total_buffer_size() for column in columns) <= SHARD_BYTES:
         chunks, ids, offsets = _cut(keep_code, columns)
         return chunks, [Shard(np.arange(len(chunks)), ids, offsets)]
     row_offsets = np.sum([bytes_of(column)[1] for column in columns], axis=0)

@@ -82,7 +82,12 @@ class Documents:
         """(n_words,) the `byte_keys` of `words`."""
         return byte_keys(self.words)
 
+    @cached_property
+    def term_keys(self) -> Ints:
+        """(n_words,) the `byte_keys` of `terms`."""
+        return byte_keys(self.terms)
+
 
 def fields_of(articles: pa.Table) -> tuple[str, ...]:
     """The members of FIELDS that are columns of `articles`, in reading order."""
-    return tuple(name for name in FIELDS if name in articles.column_names)
+    return tuple(filter(articles.schema.names.__contains__, FIELDS))

@@ -1,7 +1,7 @@
 """Rules that span two words, run on the stream of ids: می رود, کتاب ها and دانش آموز."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -101,7 +101,6 @@ def _join_letter_names(stream: _Stream) -> None:
 
 
 def _join_verb_prefixes(stream: _Stream, lexicon: Lexicon) -> None:
-    @cache
     def is_verb(prefix: str, word: str) -> bool:
         # می is also May and wine. A word that the lexicon lacks is most often a spoken verb form.
         if not is_persian(word) or VERB_PREFIX.fullmatch(word):

@@ -12,6 +12,7 @@ from tarazu.strings import bytes_of
 GRAM_SIZES = (3, 4, 5)
 # Each has its own multiplier, so two strings this short share a key with a chance under 2⁻⁵⁵.
 HASHED_PLACES = 128
+_SIZES, _PAST_THE_END = np.array(GRAM_SIZES), np.zeros(GRAM_SIZES[-1], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _BY_PLACE = np.frombuffer(shake_128(b"tarazu").digest(8 * HASHED_PLACES), "<u8")
 
@@ -48,25 +49,20 @@ def byte_keys(strings: pa.Array) -> Ints:
 def gram_keys(strings: pa.Array) -> tuple[Ints, Ints]:
     """The keys of each string's letter n-grams, and the bounds of each string's run of them."""
     letters, bounds = _padded_letters(strings)
-    count, sizes = len(letters), np.array(GRAM_SIZES)
-    letters = np.append(letters, np.zeros(sizes[-1], np.uint64))
-    keys, grams = np.empty((count, len(sizes)), np.uint64), letters[:count]
-    for size in range(2, sizes[-1] + 1):
-        grams = combine_keys(grams, letters[size - 1 :][:count])
+    count, lengths = len(letters), bounds[1:] - bounds[:-1]
+    letters = np.concatenate([letters, _PAST_THE_END])
+    keys, grams = np.empty((count, len(_SIZES)), np.uint64), letters[:count]
+    for size in range(2, GRAM_SIZES[-1] + 1):
+        grams = combine_keys(grams, letters[size - 1 : size - 1 + count])
         if size in GRAM_SIZES:
             keys[:, GRAM_SIZES.index(size)] = grams
-    lengths = bounds[1:] - bounds[:-1]
     room = bounds[1:].repeat(lengths) - np.arange(count)
-    per_string = np.maximum(lengths[:, None] - sizes + 1, 0).sum(axis=1)
-    return keys[room[:, None] >= sizes], offsets_of(per_string)
+    per_string = np.maximum(lengths[:, None] - (_SIZES - 1), 0).sum(axis=1)
+    return keys[room[:, None] >= _SIZES], offsets_of(per_string)
 
 
 def _padded_letters(strings: pa.Array) -> tuple[Ints, Ints]:
     """Code points, with a space on either side of each string to mark its edges, and bounds."""
-    data, offsets = bytes_of(strings)
-    # In UTF-8, a character starts at each byte that is not 10xxxxxx.
-    bounds = offsets_of(data >> 6 != 2)[offsets] + np.arange(0, 2 * len(offsets), 2)
-    letters, is_inside = np.full(bounds[-1], ord(" "), np.uint64), np.ones(bounds[-1], bool)
-    is_inside[bounds[:-1]] = is_inside[bounds[1:] - 1] = False
-    letters[is_inside] = np.frombuffer(str(data.data, "utf-8").encode("utf-32-le"), np.uint32)
-    return letters, bounds
+    words = strings.to_pylist()
+    letters = np.frombuffer("  ".join(["", *words, ""]).encode("utf-32-le"), np.uint32)[1:-1]
+    return letters.astype(np.uint64), offsets_of(np.fromiter(map(len, words), int, len(words)) + 2)

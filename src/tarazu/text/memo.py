@@ -18,7 +18,7 @@ MAX_ENTRIES = 1 << 17
 _LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
 # Words between no-break spaces are one chunk, which may be a whole sentence.
 _SEVERAL_WORDS = r"\p{Z}\P{Z}"
-_NO_STRINGS = strings_of([])
+_NO_STRINGS, _BOTH_FORMS = strings_of([]), np.arange(2)
 
 
 class Spelt(NamedTuple):
@@ -30,11 +30,20 @@ class Spelt(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    """(n,) words as `Documents` has them: standard spellings, tokens and the spellings' keys."""
+    """Words as `Documents` has them.
 
-    spellings: pa.Array
-    terms: pa.Array
+    Attributes:
+        forms: (2n,) each one's standard spelling, and then its token.
+        keys: (n, 2) the `byte_keys` of those.
+    """
+
+    forms: pa.Array
     keys: Ints
+
+    def take(self, rows: Ints) -> "Analysis":
+        """That of the words at `rows`."""
+        places = (2 * rows[:, None] + _BOTH_FORMS).ravel()
+        return Analysis(self.forms.take(arrow_of(places)), self.keys.take(rows, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +57,20 @@ class Memo:
         chunk_ids: int32 runs of each chunk's words and marks, as `WordIds` numbers them.
         chunk_offsets: (n_chunks + 1,) bounds in `chunk_ids`.
         words: (n_words,) folded and closed up. The first has the id FIRST_WORD.
-        spellings, terms, keys: (n_words,) their `Analysis`.
+        forms, keys: Their `Analysis`.
     """
 
     chunk_keys: Ints = field(default_factory=lambda: np.empty(0, np.uint64))
     chunk_ids: Ints = field(default_factory=lambda: np.empty(0, np.int32))
     chunk_offsets: Ints = field(default_factory=lambda: np.zeros(1, np.int32))
     words: pa.Array = field(default_factory=lambda: _NO_STRINGS)
-    spellings: pa.Array = field(default_factory=lambda: _NO_STRINGS)
-    terms: pa.Array = field(default_factory=lambda: _NO_STRINGS)
-    keys: Ints = field(default_factory=lambda: np.empty(0, np.uint64))
+    forms: pa.Array = field(default_factory=lambda: _NO_STRINGS)
+    keys: Ints = field(default_factory=lambda: np.empty((0, 2), np.uint64))
 
     @classmethod
     def of(cls, spelt: Spelt, folded: pa.Array, analysis: Analysis) -> Self:
         """From every chunk and `folded` word of a corpus, as met, less what may be private."""
-        (chunks, ids, offsets), (spellings, terms, keys) = spelt, analysis
+        (chunks, ids, offsets), keys = spelt, analysis.keys[:, 0]
         words = _keepable(folded).nonzero()[0]
         words = words.take(keys.take(words).argsort(kind="stable"))
         new_ids = np.full(FIRST_WORD + len(keys), -1, np.int32)
@@ -80,9 +88,7 @@ class Memo:
             take_runs(ids, offsets.take(kept), lengths),
             offsets_of(lengths).astype(np.int32),
             folded.take(arrow_of(words)),
-            spellings.take(arrow_of(words)),
-            terms.take(arrow_of(words)),
-            keys.take(words),
+            *analysis.take(words),
         )
 
 

@@ -64,16 +64,17 @@ class Tokenizer:
 
     def encode(self, articles: pa.Table) -> Documents:
         """The words and tokens of those columns of `articles` that FIELDS names."""
-        words = self._read(articles)
-        return self._documents(words, self._analyse(words.new), fields_of(articles))
+        fields = _text_fields(articles)
+        words = self._reader.read([articles[name] for name in fields])
+        return self._documents(words, self._analyse(words.new), fields)
 
     def encode_corpus(self, articles: pa.Table) -> tuple[Self, Documents]:
         """`encode`, with a tokenizer that remembers their words and so reads others faster."""
-        blank = replace(self, memo=Memo())
-        words = blank._read(articles)
+        fields, blank = _text_fields(articles), replace(self, memo=Memo())
+        words = blank._reader.read([articles[name] for name in fields])
         analysis = blank._analyse(words.new)
         memo = Memo.of(words.spelt, word_array(words.new), analysis)
-        return replace(self, memo=memo), blank._documents(words, analysis, fields_of(articles))
+        return replace(self, memo=memo), blank._documents(words, analysis, fields)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's tokens, in order."""
@@ -81,11 +82,6 @@ class Tokenizer:
         terms = np.array(documents.terms.to_pylist(), object)
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
         return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
-
-    def _read(self, articles: pa.Table) -> Words:
-        if not (fields := fields_of(articles)):
-            raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
-        return self._reader.read([articles[name] for name in fields])
 
     def _analyse(self, words: list[str]) -> Analysis:
         lexicon, stop_words = self.lexicon, self._stop_word_set
@@ -95,37 +91,42 @@ class Tokenizer:
         terms = list(map(lexicon.stem, words)) if self.stem else words
         terms = list(map(lexicon.lemma, terms)) if self.lemmatize else terms
         tested = terms if self.order == "original" else words
-        terms = [
-            "" if key in stop_words or (self.drop_ascii and term.isascii()) else term
-            for term, key in zip(terms, tested, strict=True)
-        ]
-        spellings = word_array(words)
-        return Analysis(spellings, word_array(terms), byte_keys(spellings))
+        forms = word_array(
+            [
+                f"{word} "
+                if key in stop_words or (self.drop_ascii and term.isascii())
+                else f"{word} {term}"
+                for word, term, key in zip(words, terms, tested, strict=True)
+            ]
+        )
+        return Analysis(forms, byte_keys(forms).reshape(-1, 2))
 
     def _documents(self, words: Words, new: Analysis, fields: tuple[str, ...]) -> Documents:
         """With only the words in use, in the order of their keys. It renumbers `words.ids`."""
-        memo, first_new = self.memo, FIRST_WORD + len(self.memo.keys)
+        first_new = FIRST_WORD + len(self.memo.keys)
         is_used = np.zeros(first_new + len(words.new), bool)
         is_used[words.ids] = True
         used = is_used.nonzero()[0]
         n_known = used.searchsorted(first_new)
-        known = used[:n_known] - FIRST_WORD
-        # Among the known words in use and then all the new ones.
+        known = Analysis(self.memo.forms, self.memo.keys).take(used[:n_known] - FIRST_WORD)
+        forms, keys = pa.concat_arrays([known.forms, new.forms]), np.vstack([known.keys, new.keys])
         rows = np.concatenate([np.arange(n_known), used[n_known:] + (n_known - first_new)])
-        keys = np.concatenate([memo.keys.take(known), new.keys]).take(rows)
-        order = keys.argsort(kind="stable")  # which finds the known ones sorted already
-        keys = keys.take(order)
-        is_first = starts_a_run(keys)  # two ways to type a word may have become one
+        order = keys[rows, 0].argsort(kind="stable")  # which finds the known ones sorted already
+        rows = rows.take(order)
+        is_first = starts_a_run(keys[rows, 0])  # two ways to type a word may have become one
         new_ids = np.empty(len(is_used), np.int32)
         new_ids[used.take(order)] = is_first.cumsum() - 1
-        picks = arrow_of(known), arrow_of(rows.take(order[is_first]))
-        spellings, terms = (
-            pa.concat_arrays([theirs.take(picks[0]), ours]).take(picks[1])
-            for theirs, ours in ((memo.spellings, new.spellings), (memo.terms, new.terms))
+        rows = rows[is_first]
+        forms = forms.take(arrow_of(np.concatenate([2 * rows, 2 * rows + 1])))
+        documents = Documents(
+            forms[: len(rows)],
+            forms[len(rows) :],
+            renumber(words.ids, new_ids),
+            words.offsets,
+            fields,
+            marks=words.marks,
         )
-        ids = renumber(words.ids, new_ids)
-        documents = Documents(spellings, terms, ids, words.offsets, fields, marks=words.marks)
-        vars(documents)["keys"] = keys[is_first]
+        vars(documents).update(keys=keys[rows, 0], term_keys=keys[rows, 1])
         return documents
 
     def __getstate__(self) -> dict[str, Any]:
@@ -138,6 +139,12 @@ class Tokenizer:
     @cached_property
     def _stop_word_set(self) -> frozenset[str]:
         return frozenset(self.stop_words)
+
+
+def _text_fields(articles: pa.Table) -> tuple[str, ...]:
+    if not (fields := fields_of(articles)):
+        raise InputError(f"The articles have no text. Name a column {', '.join(FIELDS)}.")
+    return fields
 
 
 @cache

@@ -122,7 +122,7 @@ def split_words(texts: pa.Array) -> tuple[pa.Array, Ints, Ints]:
 
 
 def word_array(words: list[str]) -> pa.Array:
-    """`strings_of(words)`, but quicker, for words with no space in them."""
+    """As `strings_of`, but quicker. A space in one of `words` makes it two."""
     return strings_between(" ".join([*words, ""]), " ")
 
 
