@@ -58,19 +58,14 @@ def _score_fold(features: FactoredMatrix, labels: FoldedLabels, unit: float, fol
 
 
 def _weights(totals: Floats, means: Floats) -> Floats:
-    overall = np.einsum("fk->f", totals)
-    # A row for each class, since NumPy's loops are slow along a short axis.
-    weights, means = np.empty((2, *totals.T.shape), np.float32), means[:, None]
-    multinomial, complement = weights
-    np.add(totals.T, MULTINOMIAL_SMOOTHING, out=multinomial, order="C")
-    multinomial /= means + MULTINOMIAL_SMOOTHING
-    np.subtract(overall, totals.T, out=complement, order="C")
-    complement += COMPLEMENT_SMOOTHING
-    np.divide(means.sum() - means + COMPLEMENT_SMOOTHING, complement, out=complement)
-    np.log(weights, out=weights)
+    overall = np.einsum("fk->f", totals)[:, None]
+    multinomial = (totals + MULTINOMIAL_SMOOTHING) / (means + MULTINOMIAL_SMOOTHING)
+    others = overall - totals + COMPLEMENT_SMOOTHING
+    complement = (means.sum() - means + COMPLEMENT_SMOOTHING) / others
+    weights = np.log(np.hstack([multinomial, complement]))
     # A feature that no training row has would only vote for the smallest class.
     weights *= overall > 0
-    return weights.reshape(2 * len(means), len(totals)).T
+    return weights
 
 
 def _means(totals: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tarazu.arrays import Floats
 from tarazu.calibration.cross_fit import FOLDS
-from tarazu.calibration.solvers import conjugate_gradients
+from tarazu.calibration.solvers import column_dots, conjugate_gradients
 from tarazu.parallel import run_jobs
 from tarazu.stack.features import FactoredMatrix, squared_lengths
 from tarazu.stack.labels import FoldedLabels
@@ -73,14 +73,27 @@ def solve_leave_group_out(
     identity = np.eye(len(labels.y), dtype=np.float32)
     blocks = np.hsplit(identity, range(2 * JOB_COLUMNS, len(identity), 2 * JOB_COLUMNS))
     products = np.hstack(run_jobs(kernel.dot, blocks, "Comparing articles"), dtype=float)
-    inverse = np.linalg.inv(products + penalty * identity)
+    # H is root.T @ root, and only its diagonal blocks are needed.
+    root = _triangular_inverse(np.linalg.cholesky(products + penalty * identity))
     targets = labels.targets()
-    dual = inverse @ targets
-    residuals = dual / np.diag(inverse)[:, None]
+    dual = root.T @ (root @ targets)
+    residuals = dual / column_dots(root, root)[:, None]
     for group in np.flatnonzero(np.bincount(labels.groups) > 1):
         rows = np.flatnonzero(labels.groups == group)
-        residuals[rows] = np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        residuals[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], dual[rows])
     return dual.astype(np.float32), (targets - residuals).astype(np.float32)
+
+
+def _triangular_inverse(lower: Floats) -> Floats:
+    """By halves, as matrix products. NumPy's own would treat the matrix as a full one."""
+    half = len(lower) // 2
+    if half < 32:
+        return np.linalg.inv(lower)
+    inverse = np.zeros_like(lower)
+    first = inverse[:half, :half] = _triangular_inverse(lower[:half, :half])
+    last = inverse[half:, half:] = _triangular_inverse(lower[half:, half:])
+    inverse[half:, :half] = -last @ (lower[half:, :half] @ first)
+    return inverse
 
 
 def solve_k_fold(kernel: GramMatrix, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
