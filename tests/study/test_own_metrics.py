@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
 import pytest
 
 from tarazu.errors import InputError
+from tarazu.study import paths
 from tarazu.study.metrics import metrics_of
 
 TOP_K = {"_target_": "sklearn.metrics.top_k_accuracy_score", "higher_is_better": True}
@@ -26,3 +29,20 @@ def test_a_declared_function_follows_ours_and_gets_its_arguments():
 def test_a_wrong_entry_is_named(name, entry, message):
     with pytest.raises(InputError, match=f"metrics.{name}.*{message}"):
         metrics_of({"metrics": {name: entry}})
+
+
+@pytest.mark.pipeline
+def test_cut_predictions_change_no_figure(study):
+    def figures():
+        study.repro("report_news")
+        return study.json(paths.LEADERBOARD), study.json(paths.DETAILS)["classifiers"]
+
+    study.edit("conf/config.yaml", "metrics: {}", f"metrics: {json.dumps({'top2': TOP_K})}")
+    whole = figures()
+    study.commit()
+    study.edit("src/tarazu/evaluation/predictions.py", "MOST_BYTES = ", "MOST_BYTES = 0 * ")
+    assert figures() == whole
+    assert '"kept"": 1' in (study.path / paths.predictions("own_nb")).read_text()
+    review = json.loads(study.run("tarazu", "review", "--json", "--classifier", "own_nb").stdout)
+    assert review["news"]["top2"]["head"] == whole[0]["own_nb"]["top2"]
+    assert "news" not in review["notes"]

@@ -63,22 +63,26 @@ def compose_conf(*overrides: str) -> Params:
     return settings_from(compose_config(overrides))
 
 
-def params_text(settings: Params) -> str:
-    """`settings` as the very text that `dvc exp run` would write to params.yaml."""
+def params_text(settings: Params, config: DictConfig | None = None) -> str:
+    """`settings` as the very text that `dvc exp run` would write to params.yaml.
+
+    The keys take the order of the composed conf/. Pass that as `config` to save composing it again.
+    """
     params = params_of(settings)
-    in_order = {key: params[key] for key in compose_config(()) if key in params}
+    in_order = {key: params[key] for key in config or compose_config(()) if key in params}
     return OmegaConf.to_yaml(in_order | params)
 
 
-def write_params(settings: Params) -> None:
+def write_params(settings: Params, config: DictConfig | None = None) -> None:
     """Write conf/'s `settings` to params.yaml."""
-    write_text(paths.PARAMS, params_text(settings))
+    write_text(paths.PARAMS, params_text(settings, config))
     edits.note_composed(settings)
 
 
 def reset_params() -> None:
     """Write params.yaml afresh from conf/."""
-    write_params(compose_conf())
+    config = compose_config(())
+    write_params(settings_from(config), config)
 
 
 def compose_config(overrides: tuple[str, ...]) -> DictConfig:

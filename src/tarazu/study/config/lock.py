@@ -1,6 +1,7 @@
 """What the `config` stage reads from dvc.lock, and what it clears out of it."""
 
 import io
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -14,7 +15,11 @@ type Stages = dict[str, Any]
 
 def locked_stages() -> Stages:
     """dvc.lock's entry for each stage."""
-    text = paths.LOCK.read_bytes() if paths.LOCK.exists() else b""
+    return _stages_in(paths.LOCK.read_bytes() if paths.LOCK.exists() else b"")
+
+
+@lru_cache(maxsize=1)  # `config` asks several times, and the file is long
+def _stages_in(text: bytes) -> Stages:
     return parse_yaml(text, str(paths.LOCK)).get("stages", {})
 
 

@@ -10,7 +10,7 @@ from tarazu.study import paths
 from tarazu.study.code import Sources, fingerprints, stage_sources
 from tarazu.study.config import edits
 from tarazu.study.config.checks import check_settings
-from tarazu.study.config.compose import compose_conf, write_params
+from tarazu.study.config.compose import compose_config, settings_from, write_params
 from tarazu.study.config.lock import locked_stages, remove_orphans
 from tarazu.study.libraries import installed_versions
 from tarazu.study.nested import leaves
@@ -21,13 +21,14 @@ _EXPANDED = (".path", "_file", ".corrections", "._input_", ".source", ".folder")
 
 
 def run(params: Params) -> None:
-    composed, locked = compose_conf(), locked_stages()
+    config = compose_config(())
+    composed, locked = settings_from(config), locked_stages()
     in_experiment = "DVC_EXP_BASELINE_REV" in os.environ  # DVC has just composed params.yaml
     settings = params if in_experiment else edits.settings_to_run(params, composed)
     check_settings(settings, locked)
     as_read = parse_yaml(paths.PARAMS.read_bytes(), str(paths.PARAMS))
     if settings is not params:
-        write_params(settings)
+        write_params(settings, config)
         if _expanded(as_read) != _expanded(params_of(settings)):
             raise InputError(
                 "params.yaml is now up to date, but the edit changes which stages run or which"
