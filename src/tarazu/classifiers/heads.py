@@ -7,6 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tarazu.arrays import Floats, Ints, with_values
+from tarazu.ragged import shards
+
+_BLOCK_VALUES = 1 << 17
 
 
 class Head(Protocol):
@@ -93,18 +96,22 @@ class MissingClasses:
 
 def inverse_frequencies(counts: csr_array) -> Floats:
     """(n_features,) smoothed inverse document frequencies."""
-    rows_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    rows_with = np.zeros(counts.shape[1], int)
+    np.add.at(rows_with, counts.indices, 1)  # bincount would copy them as 64-bit indices
     return np.log((1 + counts.shape[0]) / (1 + rows_with)) + 1
 
 
 def weigh(counts: csr_array, idf: Floats) -> csr_array:
     """scikit-learn's `TfidfTransformer(sublinear_tf=True)`, which prediction does not import."""
     values = counts.data.astype(float)
-    # A field weight below 1 gives counts below 1, whose logarithm would turn negative.
-    values[values > 1] = 1 + np.log(values[values > 1])
-    values *= idf[counts.indices]
-    lengths = np.sqrt(with_values(counts, values**2).sum(axis=1))
-    values /= np.repeat(lengths, np.diff(counts.indptr))
+    for rows in shards(counts.indptr, _BLOCK_VALUES):
+        bounds = counts.indptr[rows.start : rows.stop + 1]
+        block, lengths = values[bounds[0] : bounds[-1]], np.diff(bounds)
+        # A field weight below 1 gives counts below 1, whose logarithm would turn negative.
+        block[block > 1] = 1 + np.log(block[block > 1])
+        block *= idf.take(counts.indices[bounds[0] : bounds[-1]])
+        row_of = np.arange(len(lengths)).repeat(lengths)
+        block /= np.sqrt(np.bincount(row_of, block**2)).take(row_of)
     return with_values(counts, values)
 
 

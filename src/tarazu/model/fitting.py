@@ -12,6 +12,7 @@ from tarazu.arrays import Floats, Ints
 from tarazu.calibration.assurance import TrackRecord
 from tarazu.calibration.calibrators import fit_calibrator
 from tarazu.calibration.cross_fit import assign_folds, cross_fit
+from tarazu.classifiers.heads import Head
 from tarazu.corpus.split import ENOUGH_VALIDATED, Labels, Rotation, Split
 from tarazu.evaluation.metrics import HEADLINE_METRICS, summary
 from tarazu.model.familiarity import Familiarity, Verdicts, hedged
@@ -27,6 +28,7 @@ type Featurize = Callable[[Ints], Features]
 LARGEST_FOLD = 0.4
 # With this share of them scored already, the rest are not worth another fit.
 ENOUGH_SCORED = 0.9
+SCORED_ROWS = 8192
 
 
 class HeldOut(NamedTuple):
@@ -80,7 +82,7 @@ class Fitted:
 
     def scores_of(self, rows: Ints) -> Floats:
         """(len(rows), K) the model's own scores for some of the corpus."""
-        return self.model.head.scores(self.features.rows[rows])
+        return _scores(self.model.head, self.features, rows)
 
     def predict_proba(self, rows: Ints) -> Floats:
         """(len(rows), K) the model's own probabilities for some of the corpus."""
@@ -108,8 +110,8 @@ def fit_model(
         recipe.estimator.check_classes(labels.classes)
 
     def fit_on(features: Features, rows: Ints) -> Fit:
-        own, y, groups = features.rows[rows], labels.corrected[rows], labels.groups[rows]
-        return train(recipe.estimator, own, y, groups, labels.classes, recipe.tfidf)
+        y, groups = labels.corrected[rows], labels.groups[rows]
+        return train(recipe.estimator, features.rows[rows], y, groups, labels.classes, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
         if len(present := np.unique(labels.corrected[rotation.training])) < 2:  # nothing to learn
@@ -117,7 +119,7 @@ def fit_model(
         same = np.array_equal(rotation.training, training)
         own_features = features if same else featurize(rotation.training)
         own_fit = fit if same else fit_on(own_features, rotation.training)
-        return own_fit.head.scores(own_features.rows[rotation.validation])
+        return _scores(own_fit.head, own_features, rotation.validation)
 
     features = featurize(training)
     test = features.documents, labels.y, labels.groups, training, recipe.seed
@@ -189,6 +191,12 @@ def reusable_rows(split: Split) -> Ints:
         if 2 * len(training) >= len(split.y):
             reusable[rows] = ~np.isin(split.groups[rows], split.groups[training])
     return np.flatnonzero(reusable)
+
+
+def _scores(head: Head, features: Features, rows: Ints) -> Floats:
+    """(len(rows), K), a block at a time: taking rows copies them."""
+    blocks = np.array_split(rows, len(rows) // SCORED_ROWS + 1)
+    return np.vstack([head.scores(features.rows[block]) for block in blocks])
 
 
 def _folds(labels: Labels, training: Ints, scored: Ints, seed: int) -> list[Rotation]:

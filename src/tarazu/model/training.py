@@ -55,7 +55,8 @@ def train(
         return replace(fit, head=whole, held_out_scores=spread)
     if tfidf:
         idf = inverse_frequencies(rows)
-        fit = train(estimator, weigh(rows, idf), y, groups, names)
+        rows = weigh(rows, idf)  # which frees the counts
+        fit = train(estimator, rows, y, groups, names)
         return replace(fit, head=Tfidf(idf, fit.head))
 
     estimator = deepcopy(estimator)

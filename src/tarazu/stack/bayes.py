@@ -34,7 +34,7 @@ class Bayes:
     def fit(cls, features: FactoredMatrix, labels: FoldedLabels) -> tuple[Self, Floats]:
         """The fitted model, and its out-of-fold scores (n, 2K), laid out as `weights` are."""
         unit = _typical_value(features)
-        work = partial(_score_fold, features._replace(rows=features.rows.tocsr()), labels, unit)
+        work = partial(_score_fold, features, labels, unit)
         held_out = np.empty((len(labels.y), 2 * labels.n_classes), np.float32)
         for fold, scores in enumerate(run_jobs(work, range(FOLDS), "Fitting naive Bayes")):
             held_out[labels.folds == fold] = scores
@@ -53,7 +53,7 @@ class Bayes:
 
 def _score_fold(features: FactoredMatrix, labels: FoldedLabels, unit: float, fold: int) -> Floats:
     totals = features.transposed_dot(labels.targets(without_fold=fold) / unit)
-    held_out = features._replace(rows=features.rows[labels.folds == fold])
+    held_out = features._replace(rows=features.rows[np.flatnonzero(labels.folds == fold)])
     return held_out.dot(_weights(totals, _means(totals)))
 
 

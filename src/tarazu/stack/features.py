@@ -49,7 +49,7 @@ class Vocabulary:
     ) -> tuple[Self, FactoredMatrix, Floats]:
         """Keep the `limit` features that the most articles have, of `counts @ parts.amounts`.
 
-        Also return the TF-IDF rows, and each unit's squared length.
+        Also return the TF-IDF rows, into which `counts` are turned, and each unit's squared length.
         """
         n, (amounts, keys) = counts.shape[0], parts
         # As if units fell independently: the true count would need the product, which is too large.
@@ -58,12 +58,14 @@ class Vocabulary:
         kept = largest(df, limit) & (df > 0)
         unknown_idf = 1 + float(np.log(n + 1))
         idf = np.where(kept, 1 + np.log((n + 1) / (df + 1)), unknown_idf).astype(np.float32)
-        squares = squared_lengths(amounts, idf)
-        mean = float(squared_lengths(counts, np.sqrt(squares)).mean()) or 1.0
-        vocabulary = cls(keys[kept], idf[kept], unknown_idf, mean)
+        squares = squared_lengths(amounts, idf**2)
+        own = squared_lengths(counts, squares)
+        vocabulary = cls(keys[kept], idf[kept], unknown_idf, float(own.mean()) or 1.0)
         weighed = with_values(amounts, amounts.data * idf[amounts.indices])[:, kept.nonzero()[0]]
-        rows = with_values(counts, counts.data / vocabulary._norms(counts, squares)[counts.indices])
-        return vocabulary, FactoredMatrix(rows, weighed), squares
+        norms = vocabulary._norms(own)
+        for block in blocks_of(counts.nnz):
+            counts.data[block] /= norms.take(counts.indices[block])
+        return vocabulary, FactoredMatrix(counts, weighed), squares
 
     def look_up(self, keys: Ints) -> tuple[Floats, Ints, Ints]:
         """Each key's idf, the positions in `keys` of the known ones, and their own positions."""
@@ -74,24 +76,19 @@ class Vocabulary:
 
     def scores(self, counts: csc_array, squares: Floats, unit_scores: Floats) -> Floats:
         """(n, m) from each unit's squared length (n_units,) and its scores (n_units, m)."""
-        return counts @ unit_scores / self._norms(counts, squares)[:, None]
+        return counts @ unit_scores / self._norms(squared_lengths(counts, squares))[:, None]
 
-    def _norms(self, counts: csc_array, squares: Floats) -> Floats:
+    def _norms(self, own: Floats) -> Floats:
         """Pivoted length normalisation, so that a few words say less than a whole article.
 
-        A length leaves out the overlap between different words, which makes it cheap.
+        `own` (n,) are squared lengths that leave out the overlap between words, which is costly.
         """
-        weights = squares.repeat(counts.indptr[1:] - counts.indptr[:-1])
-        own = np.zeros(counts.shape[0])
-        for block in blocks_of(len(weights)):
-            terms = counts.data[block] ** 2 * weights[block]
-            np.add.at(own, counts.indices[block], terms.astype(float))
-        return np.sqrt((own + self.mean_squared_norm) / 2).astype(np.float32)
+        return np.sqrt((own + self.mean_squared_norm) / 2)
 
 
-def squared_lengths(rows: csr_array | csc_array, scales: Floats) -> Floats:
-    """(n,) for `rows` (n, m) whose columns are multiplied by `scales` (m,)."""
-    return with_values(rows, rows.data**2) @ scales**2
+def squared_lengths(rows: csr_array | csc_array, squares: Floats) -> Floats:
+    """(n,) for `rows` (n, m) of orthogonal units, whose squared lengths are `squares` (m,)."""
+    return with_values(rows, rows.data**2) @ squares
 
 
 def largest(values: Floats | Ints, count: int) -> Mask:

@@ -36,7 +36,7 @@ class GramMatrix:
         shared = parts[:, is_shared.nonzero()[0]].tocsr()
         links = (np.diff(shared.indptr) > 0) | ((np.diff(rows.indptr) > 1) & (private > 0))
         units = links.nonzero()[0]
-        self.diagonal = squared_lengths(rows, np.sqrt(private) * ~links)[:, None]
+        self.diagonal = squared_lengths(rows, private * ~links)[:, None]
         self.starts = range(0, rows.shape[0], BLOCK_ROWS)
         self.blocks = [rows[start : start + BLOCK_ROWS][:, units] for start in self.starts]
         self.private = private[units, None]

@@ -76,7 +76,7 @@ class WordView:
         idf, known, places = self.vocabulary.look_up(parts.keys)
         weights = np.zeros((len(idf), 3 * self.ridge.shape[1]), np.float32)
         weights[known] = self._weights(places) * idf[known, None]
-        return np.column_stack([squared_lengths(parts.amounts, idf), parts.amounts @ weights])
+        return np.column_stack([squared_lengths(parts.amounts, idf**2), parts.amounts @ weights])
 
     def _weights(self, places: Ints) -> Floats:
         return np.hstack([self.ridge.take(places, axis=0), self.bayes.weights(places)])
