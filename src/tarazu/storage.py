@@ -12,6 +12,7 @@ import safetensors
 
 from tarazu.errors import InputError
 from tarazu.files import replacing
+from tarazu.memory import map_file, release_files
 from tarazu.parts import CLASSES, DROPPED_FIELDS, FORMAT_VERSION, RENAMED_FIELDS
 
 _KINDS = {f"tarazu.{name}": kind for kind, name in CLASSES.items()}
@@ -43,8 +44,11 @@ def save(path: Path, part: Any) -> None:
         _write_safetensors(file, tensors, {"tarazu": json.dumps(header, ensure_ascii=False)})
 
 
-def load[P](path: Path, expected: type[P]) -> P:
-    """Read what `save` wrote in this or any earlier format. It must be an `expected`."""
+def load[P](path: Path, expected: type[P], mapped: bool = False) -> P:
+    """Read what `save` wrote in this or any earlier format. It must be an `expected`.
+
+    If `mapped`, its arrays are read-only and stay in the file, which nothing may then write into.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     try:
@@ -55,10 +59,12 @@ def load[P](path: Path, expected: type[P]) -> P:
                     f"{path}: written in format {header['version']} by a newer tarazu. This one"
                     f" reads formats up to {FORMAT_VERSION}: upgrade it."
                 )
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            names = file.keys()
+            tensors = _map_safetensors(path) if mapped else {n: file.get_tensor(n) for n in names}
         if header["sha256"] != _digest(header["tree"], tensors):
             raise ValueError("its checksum differs")
         part = _unpack(header["tree"], tensors)
+        release_files()
     except InputError:
         raise
     except (safetensors.SafetensorError, ValueError, LookupError, TypeError) as error:
@@ -68,6 +74,20 @@ def load[P](path: Path, expected: type[P]) -> P:
     if not isinstance(part, expected):
         raise InputError(f"{path}: a tarazu file, but not a {kind_of(expected)}.")
     return part
+
+
+def _map_safetensors(path: Path) -> Tensors:
+    """The library would copy each array out of its map."""
+    data = memoryview(map_file(path))
+    start = 8 + int.from_bytes(data[:8], "little")
+    index = json.loads(bytes(data[8:start]))
+    del index["__metadata__"]
+    tensors = {}
+    for name, entry in index.items():
+        kind, (first, end) = entry["dtype"], entry["data_offsets"]
+        dtype = "?" if kind == "BOOL" else f"<{kind[0].lower()}{int(kind[1:]) // 8}"
+        tensors[name] = np.frombuffer(data[start:][first:end], dtype).reshape(entry["shape"])
+    return tensors
 
 
 def _write_safetensors(file: BinaryIO, tensors: Tensors, metadata: dict[str, str]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import pyarrow as pa
 
 from tarazu.arrays import Ints
+from tarazu.memory import release_files
 from tarazu.text.cleaning import Cleaning
 from tarazu.text.documents import Documents
 from tarazu.text.tokenizer import Tokenizer
@@ -70,6 +71,12 @@ class Features:
     def documents(self) -> Documents:
         """The articles' words, whatever the classifier reads."""
         return self.rows if self.tokens is None else self.tokens
+
+    def take(self, rows: Ints) -> Rows:
+        """A copy of some of `rows`, after which those of a mapped file take no memory."""
+        taken = self.rows[rows]
+        release_files()
+        return taken
 
     def extracted(self, extractor: Extractor, rows: Rows | None = None) -> "Features":
         """These documents through `extractor`. Pass `rows` where its result is at hand."""

@@ -28,7 +28,7 @@ type Featurize = Callable[[Ints], Features]
 LARGEST_FOLD = 0.4
 # With this share of them scored already, the rest are not worth another fit.
 ENOUGH_SCORED = 0.9
-SCORED_ROWS = 8192
+BLOCK_ROWS = 8192
 
 
 class HeldOut(NamedTuple):
@@ -111,7 +111,7 @@ def fit_model(
 
     def fit_on(features: Features, rows: Ints) -> Fit:
         y, groups = labels.corrected[rows], labels.groups[rows]
-        return train(recipe.estimator, features.rows[rows], y, groups, labels.classes, recipe.tfidf)
+        return train(recipe.estimator, features.take(rows), y, groups, labels.classes, recipe.tfidf)
 
     def scores_of(rotation: Rotation) -> Floats:
         if len(present := np.unique(labels.corrected[rotation.training])) < 2:  # nothing to learn
@@ -122,8 +122,9 @@ def fit_model(
         return _scores(own_fit.head, own_features, rotation.validation)
 
     features = featurize(training)
-    test = features.documents, labels.y, labels.groups, training, recipe.seed
-    with meanwhile(partial(Familiarity.fit, *test)) as fit_familiarity:
+    test = partial(Familiarity.fit, features.documents, labels.y, labels.groups, training)
+    # In a large fit, a thread would save little of the time and add to the peak of memory.
+    with meanwhile(partial(test, recipe.seed), pays=len(training) < BLOCK_ROWS) as fit_familiarity:
         fit = fit_on(features, training)
         familiar = fit_familiarity()
     if rotations or fit.held_out_scores is None:
@@ -195,8 +196,8 @@ def reusable_rows(split: Split) -> Ints:
 
 def _scores(head: Head, features: Features, rows: Ints) -> Floats:
     """(len(rows), K), a block at a time: taking rows copies them."""
-    blocks = np.array_split(rows, len(rows) // SCORED_ROWS + 1)
-    return np.vstack([head.scores(features.rows[block]) for block in blocks])
+    blocks = np.array_split(rows, len(rows) // BLOCK_ROWS + 1)
+    return np.vstack([head.scores(features.take(block)) for block in blocks])
 
 
 def _folds(labels: Labels, training: Ints, scored: Ints, seed: int) -> list[Rotation]:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, vstack
 
 from tarazu.arrays import Floats, Ints
-from tarazu.memory import release_memory
+from tarazu.memory import release_files, release_memory
 from tarazu.ragged import insert, offsets_of, ranges, renumber, shards, starts_a_run
 from tarazu.strings import arrow_of
 from tarazu.text.documents import Documents
@@ -29,7 +29,7 @@ FIELD_WEIGHTS = {"title": 2.0, "tags": 2.0}
 LEMMA_WEIGHT = 3.5
 # Later pairs weigh so little that they add time and no accuracy.
 PAIRED_WORDS = 200
-BLOCK_WORDS = 1 << 22
+BLOCK_WORDS = 1 << 21
 
 
 class Parts(NamedTuple):
@@ -123,6 +123,7 @@ def _by_blocks(
         )
         blocks.append(counts.tocsr())
         units.append(own)
+        release_files()
     merged, places = merge(np.concatenate(units))
     for block, columns in zip(
         blocks, np.split(places, np.cumsum([*map(len, units)])), strict=False

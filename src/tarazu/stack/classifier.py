@@ -10,7 +10,6 @@ from sklearn.base import BaseEstimator
 from tarazu.arrays import Ints
 from tarazu.errors import InputError, some_of
 from tarazu.parallel import meanwhile
-from tarazu.stack.bags import BLOCK_WORDS
 from tarazu.stack.blend import Blend, take_rows
 from tarazu.stack.embeddings import EmbeddingView, class_texts
 from tarazu.stack.head import Cascade, StackHead, View
@@ -26,6 +25,7 @@ MAX_WEIGHTS = 2**23
 MAX_CLASSES = 1000
 # The encoder learns from this many rows as they come, a few of each class, and the unsure ones.
 FIRST_ENCODED, ENCODED_BY_CLASS = 1000, 4
+_LARGE_WORDS = 4_000_000
 
 
 class Stack(BaseEstimator):
@@ -122,7 +122,7 @@ class Stack(BaseEstimator):
         limit = min(self.max_features, MAX_WEIGHTS // labels.n_classes)
         pairs = partial(PairView.fit, documents, labels, self.regularization, limit // 2)
         # On a large corpus, each view keeps every core busy, and both would take twice the memory.
-        with meanwhile(pairs, pays=len(documents.ids) <= BLOCK_WORDS) as fit_pairs:
+        with meanwhile(pairs, pays=len(documents.ids) < _LARGE_WORDS) as fit_pairs:
             fits: list[tuple[View, ViewScores]] = [
                 WordView.fit(documents, labels, self.regularization, limit),
                 fit_pairs(),

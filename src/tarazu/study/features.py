@@ -29,7 +29,7 @@ def learnt_features(params: Params, name: str) -> Featurize:
     if name == "tokens" or (name not in COUNTS and is_encoder(params["features"][name])):
         return cached_features(name)
     by_field = name in ("bag_of_words", "words")  # these weigh each field
-    tokens = storage.load(paths.features("fields" if by_field else "tokens"), Features)
+    tokens = storage.load(paths.features("fields" if by_field else "tokens"), Features, mapped=True)
     if name in COUNTS:
         return partial(counted, tokens, _count_settings(params["bag_of_words"], name))
     return lambda rows: tokens.extracted(_word_vectors(params, name, tokens.rows[rows]))
@@ -38,9 +38,9 @@ def learnt_features(params: Params, name: str) -> Featurize:
 def counted(tokens: Features, settings: Params, rows: Ints) -> Features:
     """Every article's counts of the n-grams that `fit_ngrams` finds in the distinct `rows`."""
     with naming("bag_of_words"):
-        counter, counts = fit_ngrams(tokens.rows[rows], **settings)
+        counter, counts = fit_ngrams(tokens.take(rows), **settings)
     others = np.setdiff1d(np.arange(len(tokens.rows)), rows)
-    blocks = [counts, counter.transform(tokens.rows[others])]
+    blocks = [counts, counter.transform(tokens.take(others))]
     return tokens.extracted(counter, PackedCounts.of(blocks, np.concatenate([rows, others])))
 
 

@@ -46,7 +46,7 @@ def input_of(params: Params, name: str) -> str:
 
 def cached_features(name: str) -> Featurize:
     """The features that a stage saved under `name`, for the training rows of any of its fits."""
-    saved: Any = storage.load(paths.features(name), object)
+    saved: Any = storage.load(paths.features(name), object, mapped=True)
     if isinstance(saved, Features):  # nothing in them is learnt
         return lambda _: saved
     unfitted, fits = saved
