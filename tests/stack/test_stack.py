@@ -141,8 +141,10 @@ def test_the_kernel_equals_the_dense_product(small, monkeypatch, block_rows):
     np.testing.assert_allclose(products, X @ X.T, atol=1e-5)
 
 
-def test_ridge_equals_refitting_without_each_group_or_fold(small, solver):
-    features, labels = small
+@pytest.mark.parametrize("n_classes", [2, 3, 17])  # of 17, some are missing from a fold's fit
+def test_ridge_equals_refitting_without_each_group_or_fold(small, solver, monkeypatch, n_classes):
+    monkeypatch.setattr(ridge, "TOLERANCE", 1e-6)
+    features, labels = small[0], FoldedLabels.of(small[1].groups % n_classes, small[1].groups, 0)
     X, targets = dense(features), labels.targets()
 
     def refit(rows):
@@ -155,6 +157,13 @@ def test_ridge_equals_refitting_without_each_group_or_fold(small, solver):
     for unit in np.unique(units):
         out = units == unit
         np.testing.assert_allclose(held_out[out], X[out] @ refit(~out), atol=1e-4)
+
+
+def test_ridge_stops_within_a_hundredth_of_the_exact_scores(small, monkeypatch):
+    monkeypatch.setattr(ridge, "EXACT_ROWS", 0)
+    early = ridge.fit_ridge(*small, 1.5)[1]
+    monkeypatch.setattr(ridge, "TOLERANCE", 1e-6)
+    assert 0 < np.abs(early - ridge.fit_ridge(*small, 1.5)[1]).max() < 0.01
 
 
 def test_bayes_scores_a_fold_without_its_labels(small):

@@ -41,10 +41,14 @@ def minimise(
 
 def newton_step(gradient: Floats, hessian: Floats) -> Floats:
     """Solve `hessian @ step = -gradient`, staying still along directions where the loss is flat."""
-    scale = np.sqrt(np.abs(np.diag(hessian)))
+    return -least_squares(hessian, gradient[:, None], rcond=1e-12)[:, 0]
+
+
+def least_squares(matrix: Floats, b: Floats, rcond: float) -> Floats:
+    """Solve `matrix @ x = b` for x (m, c). The matrix is symmetric, and may be singular."""
+    scale = np.sqrt(np.abs(np.diag(matrix)))[:, None]
     scale[scale == 0] = 1
-    balanced = hessian / scale / scale[:, None]
-    return -np.linalg.lstsq(balanced, gradient / scale, rcond=1e-12)[0] / scale
+    return np.linalg.lstsq(matrix / scale / scale.T, b / scale, rcond=rcond)[0] / scale
 
 
 def _line_search(

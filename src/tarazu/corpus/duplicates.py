@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from tarazu.arrays import Ints, Mask
+from tarazu.arrays import Ints, Mask, find_sorted
 from tarazu.corpus.identity import content_hashes, scramble
 from tarazu.parallel import run_jobs
 from tarazu.ragged import offsets_of, select, shards, starts_a_run, take_runs
@@ -178,14 +178,18 @@ def _boilerplate(texts: HashedTexts, y: Ints) -> Ints:
     mostly in one of the classes `y` (n,).
     """
     pairs, bounds, n_texts = texts.pairs(), texts.offsets, len(texts.offsets) - 1
-    sets, set_bounds = _sets(pairs, bounds)
+    enough = max(COMMON_TEXTS, int(COMMON_SHARE * n_texts))
+    # Counting by a few bits rules out most pairs, and spares sorting them.
+    bins = pairs >> 14
+    places = np.flatnonzero((np.bincount(bins) > enough).take(bins))
+    pairs, kept_bounds = pairs.take(places), places.searchsorted(bounds)
+    sets, set_bounds = _sets(pairs, kept_bounds)
     distinct, holders = np.unique(sets, return_counts=True)
-    is_common = holders > max(COMMON_TEXTS, int(COMMON_SHARE * n_texts))
+    is_common = holders > enough
     common, holders = distinct[is_common], holders[is_common]
     if not len(common):
         return common
-    places = np.flatnonzero(_filter_of(common >> _FILTER_SHIFT).take(pairs >> _FILTER_SHIFT))
-    n_common = np.diff(np.searchsorted(places[np.isin(pairs[places], common)], bounds))
+    n_common = np.diff(find_sorted(common, pairs)[0].searchsorted(kept_bounds))
     is_full = _is_full_article(np.diff(bounds) - n_common, n_common)
     if is_full.any():
         in_leads = np.sort(sets[np.repeat(~is_full, np.diff(set_bounds))])

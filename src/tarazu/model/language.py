@@ -6,6 +6,7 @@ words, because the tokenizer has already folded the letters that would give them
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
@@ -81,8 +82,13 @@ def _kind(word: str) -> int:
     letter = next(filter(str.isalpha, folded), None)
     if letter is None:
         return len(_VOTES) - 1
-    script = unicodedata.name(letter, "").partition(" ")[0]
+    script = _script(letter)
     if script == "ARABIC" and (match := _PATTERN.fullmatch(folded)):
         return (match.lastindex or 0) - 1
     language = LANGUAGES.index(script if script in LANGUAGES else "another script")
     return len(_KINDS) + language - _FIRST_SCRIPT
+
+
+@lru_cache(1024)
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]

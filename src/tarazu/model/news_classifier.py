@@ -20,7 +20,7 @@ from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, naming
 from tarazu.memory import release_memory
 from tarazu.model.featurizer import Featurizer
-from tarazu.model.fitting import Recipe, fit_model
+from tarazu.model.fitting import BLOCK_ROWS, Recipe, fit_model
 from tarazu.model.model import stored_label
 from tarazu.neural.encoder import EncoderSettings
 from tarazu.stack.classifier import MAX_FEATURES, Stack
@@ -99,7 +99,8 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         articles = articles.take(arrow_of(order))
         features = featurizer.features(articles)
         del articles  # twice the size of their words
-        release_memory()
+        if len(order) > BLOCK_ROWS:  # a small fit would only lose time in asking for it again
+            release_memory()
         stack = Stack(self.regularization, self.max_features, self.random_state, self.descriptions)
         recipe = Recipe("stack_encoder" if encoder else "stack", stack, text_columns=named)
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))

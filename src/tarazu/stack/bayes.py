@@ -16,6 +16,7 @@ from tarazu.stack.labels import FoldedLabels
 
 # Added to every total, in units of one feature of one article.
 MULTINOMIAL_SMOOTHING, COMPLEMENT_SMOOTHING = 0.05, 0.5
+_BLOCK_FEATURES = 4000  # their temporaries stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +59,16 @@ def _score_fold(features: FactoredMatrix, labels: FoldedLabels, unit: float, fol
 
 
 def _weights(totals: Floats, means: Floats) -> Floats:
-    overall = np.einsum("fk->f", totals)[:, None]
-    multinomial = (totals + MULTINOMIAL_SMOOTHING) / (means + MULTINOMIAL_SMOOTHING)
-    others = overall - totals + COMPLEMENT_SMOOTHING
-    complement = (means.sum() - means + COMPLEMENT_SMOOTHING) / others
-    weights = np.log(np.hstack([multinomial, complement]))
-    # A feature that no training row has would only vote for the smallest class.
-    weights *= overall > 0
+    weights, means = np.empty((len(totals), 2 * len(means)), np.float32), means[:, None]
+    for start in range(0, len(totals), _BLOCK_FEATURES):
+        rows = slice(start, start + _BLOCK_FEATURES)
+        # A row for each class, since NumPy's loops are slow along a short axis.
+        overall, own = np.einsum("fk->f", totals[rows]), totals[rows].T.copy()
+        multinomial = (own + MULTINOMIAL_SMOOTHING) / (means + MULTINOMIAL_SMOOTHING)
+        others = overall - own + COMPLEMENT_SMOOTHING
+        complement = (means.sum() - means + COMPLEMENT_SMOOTHING) / others
+        # A feature that no training row has would only vote for the smallest class.
+        weights[rows] = (np.log(np.concatenate([multinomial, complement])) * (overall > 0)).T
     return weights
 
 

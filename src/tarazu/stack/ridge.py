@@ -1,23 +1,24 @@
 """Ridge regression on one-hot targets, with an out-of-sample score for every training row."""
 
 from functools import partial, reduce
+from math import ceil
 from operator import iadd
 
 import numpy as np
 
-from tarazu.arrays import Floats
+from tarazu.arrays import Floats, Ints
 from tarazu.calibration.cross_fit import FOLDS
-from tarazu.calibration.solvers import column_dots, conjugate_gradients
+from tarazu.calibration.solvers import column_dots, least_squares
 from tarazu.parallel import run_jobs
 from tarazu.stack.features import FactoredMatrix, squared_lengths
 from tarazu.stack.labels import FoldedLabels
 
 # The closed form is cubic in rows. Past this many, conjugate gradients are quicker.
 EXACT_ROWS = 1500
-# A fixed number keeps the time linear. Stopping early only adds a little regularisation.
-STEPS = 12
+# A limit on steps keeps the time linear. Stopping early only adds a little regularisation.
+STEPS, TOLERANCE = 12, 0.02
 # A row of this many float32 is one cache line. A job costs less full than nearly full.
-JOB_COLUMNS = 16
+JOB_COLUMNS, BLOCK_COLUMNS = 16, 8
 # So many of those rows stay in the cache. Unblocked, a product over 240,000 is three times as slow.
 BLOCK_ROWS = 1 << 15
 
@@ -99,23 +100,44 @@ def _triangular_inverse(lower: Floats) -> Floats:
 def solve_k_fold(kernel: GramMatrix, labels: FoldedLabels, penalty: float) -> tuple[Floats, Floats]:
     """Dual coefficients, and each row's scores from a fit on the other folds.
 
-    Each class of each fold, and of the whole, is one column of a single batch of systems.
+    Each class of each fold, and of the whole, is one column. A fold's columns share their matrix,
+    so a few at a time are solved as one block.
     """
-    width = (FOLDS + 1) * labels.n_classes
+    per_fold = ceil(labels.n_classes / BLOCK_COLUMNS)
+    size = ceil(labels.n_classes / per_fold)
+    folds, classes = np.divmod(np.arange((FOLDS + 1) * per_fold * size), per_fold * size)
+    step = JOB_COLUMNS // size * size
+    jobs = [(folds[at : at + step], classes[at : at + step]) for at in range(0, len(folds), step)]
     work = partial(_solve_job, kernel, labels, penalty)
-    solved = run_jobs(work, range(0, width, JOB_COLUMNS), "Fitting ridge regression")
-    results = np.hstack(solved)[:, :width].reshape(len(labels.y), FOLDS + 1, labels.n_classes)
+    results = np.hstack(run_jobs(work, jobs, "Fitting ridge regression"))
+    results = results.reshape(len(labels.y), FOLDS + 1, -1)[:, :, : labels.n_classes]
     return results[:, FOLDS], results[np.arange(len(labels.y)), labels.folds]
 
 
-def _solve_job(kernel: GramMatrix, labels: FoldedLabels, penalty: float, first: int) -> Floats:
-    """By conjugate gradients: dual coefficients at a column's training rows, scores at the rest."""
-    folds, classes = np.divmod(first + np.arange(JOB_COLUMNS), labels.n_classes)
-    trains = labels.folds[:, None] != folds
-    targets = (trains & (labels.y[:, None] == classes)).astype(np.float32)
+def _solve_job(
+    kernel: GramMatrix, labels: FoldedLabels, penalty: float, columns: tuple[Ints, Ints]
+) -> Floats:
+    """For each column's fold and class: dual coefficients at its training rows, scores at the rest.
 
-    def penalised(columns: Floats) -> Floats:
-        return trains * kernel.dot(columns) + np.float32(penalty) * columns
+    By block conjugate gradients (O'Leary, 1980), with residuals r and search directions p.
+    """
+    width = len(columns[0])
+    folds, classes = (np.pad(own, (0, JOB_COLUMNS - width), constant_values=-1) for own in columns)
+    trains, same_fold = labels.folds[:, None] != folds, folds[:, None] == folds
+    p = r = (trains & (labels.y[:, None] == classes)).astype(np.float32)
+    dual, scores, small_enough = np.zeros_like(r), np.zeros_like(r), TOLERANCE**2 * r.sum(axis=0)
 
-    dual = conjugate_gradients(penalised, targets, STEPS, tolerance=1e-7)
-    return np.where(trains, dual, kernel.dot(dual))
+    def within_folds(curvature: Floats, slopes: Floats) -> Floats:
+        return same_fold * least_squares(same_fold * curvature, same_fold * slopes, rcond=1e-5)
+
+    for _ in range(STEPS):
+        Kp = kernel.dot(p)
+        Ap = trains * Kp + np.float32(penalty) * p
+        alpha = within_folds(pAp := p.T @ Ap, p.T @ r)
+        dual += p @ alpha
+        scores += Kp @ alpha
+        r = r - Ap @ alpha
+        if (column_dots(r, r) <= small_enough).all():
+            break
+        p = r - p @ within_folds(pAp, Ap.T @ r)
+    return np.where(trains, dual, scores)[:, :width]

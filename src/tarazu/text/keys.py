@@ -39,8 +39,10 @@ def byte_keys(strings: pa.Array) -> Ints:
     """One key for each string, by multilinear hashing of its bytes. The empty string's is 0."""
     data, offsets = bytes_of(strings)
     lengths = offsets[1:] - offsets[:-1]
+    places = offsets[:-1].astype(np.uint8).repeat(lengths)
+    np.subtract(np.arange(len(data), dtype=np.uint32), places, out=places, casting="unsafe")
     sums = np.zeros(len(data) + 1, np.uint64)
-    _BY_PLACE.take(ranges(0, lengths) & (HASHED_PLACES - 1), mode="clip", out=sums[1:])
+    _BY_PLACE.take(places, mode="wrap", out=sums[1:])
     sums[1:] *= data + 1  # UTF-8 has no byte 255
     sums = sums.cumsum(out=sums).take(offsets)
     return sums[1:] - sums[:-1]
