@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -21,15 +22,13 @@ from tarazu.corpus.scheme import LabelScheme
 from tarazu.errors import InputError, some_of
 from tarazu.model.familiarity import Familiarity, Verdicts, hedged
 from tarazu.model.featurizer import Featurizer
-from tarazu.parallel import run_jobs
+from tarazu.parallel import meanwhile, run_jobs
 from tarazu.strings import arrow_of
 from tarazu.text.cleaning import OwnStep
 from tarazu.text.documents import Documents
 
 SHARD_BYTES = 16_000_000
 SHARD_ROWS = 20_000
-# Each shard looks its words up anew, so a second thread pays only from about this size.
-HALVED_BYTES = 2_000_000
 CANNOT_TELL = (
     "This model is from an earlier release, and cannot tell which articles are unfamiliar. Train it"
     " again to find out."
@@ -134,18 +133,21 @@ class Model:
 
     def judge(self, documents: Documents) -> tuple[Floats, Verdicts | None]:
         """`predict_proba` (n, K), and the verdicts behind `unfamiliar` if the model can tell."""
-        probabilities = self.calibrator.predict_proba(self.scores(documents))
         if self.familiarity is None:
-            return probabilities, None
-        verdicts = self.familiarity.verdicts(documents)
+            return self._calibrated(documents), None
+        with meanwhile(partial(self.familiarity.verdicts, documents), documents.are_many) as test:
+            probabilities, verdicts = self._calibrated(documents), test()
         return hedged(probabilities, verdicts.foreign), verdicts
 
     def _predict(self, articles: pa.Table) -> Floats:
         documents = self.featurizer.documents(articles)
-        probabilities = self.calibrator.predict_proba(self.scores(documents))
         if self.familiarity is None:
-            return probabilities
-        return hedged(probabilities, self.familiarity.foreign(documents))
+            return self._calibrated(documents)
+        with meanwhile(partial(self.familiarity.foreign, documents), documents.are_many) as test:
+            return hedged(self._calibrated(documents), test())
+
+    def _calibrated(self, documents: Documents) -> Floats:
+        return self.calibrator.predict_proba(self.scores(documents))
 
     def _by_shard[R](self, work: Callable[[pa.Table], R], X: Any) -> list[R]:
         # By its lazy name, so that an edit to the readers makes no fit stale.
@@ -162,7 +164,7 @@ def stored_label(label: Any) -> Any:
 def shards_of(articles: pa.Table) -> list[pa.Table]:
     """`articles` in consecutive tables, each small enough to be one job."""
     size = articles.get_total_buffer_size()
-    count = max(size // SHARD_BYTES, len(articles) // SHARD_ROWS, size > HALVED_BYTES) + 1
+    count = max(size // SHARD_BYTES, len(articles) // SHARD_ROWS) + 1
     if count == 1 and len(articles):
         return [articles]
     cuts = np.unique(np.linspace(0, len(articles), count + 1).astype(int))

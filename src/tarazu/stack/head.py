@@ -15,8 +15,6 @@ from tarazu.text.documents import Documents
 
 type View = WordView | PairView | EmbeddingView  # formats 1 and 2 encoded every article
 
-_THREADED_WORDS = 50_000  # fewer take less time than a thread saves
-
 
 @dataclass(frozen=True, eq=False)
 class Cascade:
@@ -38,8 +36,7 @@ class StackHead:
     def scores(self, documents: Documents) -> Floats:
         """(n, K) calibrated log-probabilities, whichever fields the documents have."""
         first, *others = self.views
-        is_batch = len(documents.ids) > _THREADED_WORDS
-        with meanwhile(lambda: [view.scores(documents) for view in others], is_batch) as theirs:
+        with meanwhile(lambda: [v.scores(documents) for v in others], documents.are_many) as theirs:
             view_scores: ViewScores = reduce(or_, [first.scores(documents), *theirs()])
         scores = self.blend.log_probabilities(view_scores)
         if cascade := self.cascade:

@@ -47,6 +47,11 @@ class Documents:
         return (len(self.offsets) - 1) // len(self.fields)
 
     @property
+    def are_many(self) -> bool:
+        """Whether there are enough words for a second thread to save time on them."""
+        return len(self.ids) > 50_000
+
+    @property
     def article_offsets(self) -> Ints:
         """(n_articles + 1,) bounds of each whole article in `ids`."""
         return self.offsets[:: len(self.fields)]

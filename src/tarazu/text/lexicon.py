@@ -276,24 +276,24 @@ def _parts(common: list[str], rare: list[str]) -> dict[str, str]:
 def hazm_lexicon() -> Lexicon:
     """hazm's dictionary, read from its installed files: importing it takes seconds."""
     suffixes = runpy.run_path(str(_hazm_file("constants.py")))["SUFFIXES"] | {HALF_SPACE + "ا"}
-    words: dict[str, int] = {}
-    for line in _hazm_lines("words.dat"):
-        word, frequency, _ = line.split("\t")
-        # Some words are listed again with a frequency of 0.
-        if frequency != "0" or word not in words:
-            words[word] = int(frequency)
+    cells = _hazm_text("words.dat").replace("\n", "\t").split("\t")  # word, frequency, tags
+    listed, frequencies = cells[:-1:3], cells[1::3]
+    # Some words are listed again with a frequency of 0.
+    words = dict.fromkeys(listed, 0)
+    words.update((word, int(n)) for word, n in zip(listed, frequencies, strict=True) if n != "0")
     # A lemma is one token, so it may hold no space.
-    verbs = [verb.split(" یا ")[0].replace(" ", "") for verb in _hazm_lines("verbs.dat")]
+    lines = _hazm_text("verbs.dat").splitlines()
+    verbs = [verb.split(" یا ")[0].replace(" ", "") for verb in lines]
     return Lexicon.of(words, verbs, suffixes)
 
 
 def hazm_stop_words() -> list[str]:
     """hazm's stop words, as its file spells them."""
-    return _hazm_lines("stopwords.dat")
+    return _hazm_text("stopwords.dat").splitlines()
 
 
-def _hazm_lines(name: str) -> list[str]:
-    return _hazm_file(f"data/{name}").read_text(encoding="utf-8").splitlines()
+def _hazm_text(name: str) -> str:
+    return _hazm_file(f"data/{name}").read_text(encoding="utf-8")
 
 
 def _hazm_file(name: str) -> Path:
