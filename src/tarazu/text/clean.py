@@ -72,8 +72,9 @@ def _cut(keep_code: bool, columns: list[pa.Array]) -> tuple[pa.Array, Ints, Ints
         by_row = np.arange(len(columns) * len(texts)).reshape(len(columns), -1).T.ravel()
         texts = pa.concat_arrays(columns).take(arrow_of(by_row))
     data, offsets = bytes_of(plain_text(texts, keep_code))
-    is_bound = np.empty(len(data) + 1, bool)
-    np.less_equal(data, ord(" "), out=is_bound[1:])
+    # A line end or any other control character is a space, which leaves fewer distinct chunks.
+    data, is_bound = np.maximum(data, ord(" ")), np.empty(len(data) + 1, bool)
+    np.equal(data, ord(" "), out=is_bound[1:])
     is_bound[offsets] = True
     bounds = is_bound.nonzero()[0]
     chunks, ids = distinct(strings_from(data, bounds))

@@ -98,7 +98,7 @@ class WordReader:
     def _spell(self, chunks: pa.Array) -> list[str]:
         """Each chunk's words and marks, and then a LINE_END."""
         data, offsets = bytes_of(chunks)
-        text = str(insert(np.maximum(data, ord(" ")), offsets[1:], ord("\n")).data, "utf-8")
+        text = str(insert(data, offsets[1:], ord("\n")).data, "utf-8")
         if self.lexicon is None:
             return typed_words(text)
         text = fold_text(text, self.edition)
