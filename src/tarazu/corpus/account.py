@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from tarazu.corpus.records import listing
+from tarazu.errors import counted
 
 _MOST_LINES = 12  # each dropped class is a reason of its own
 
@@ -11,7 +12,7 @@ _MOST_LINES = 12  # each dropped class is a reason of its own
 def account_of(rows: int, columns: Mapping[str, str], skipped: Iterable[dict[str, str]]) -> str:
     """How many articles were read and from which columns, then what was left out."""
     chosen = "; ".join(f"{role} from {listing([name])}" for role, name in columns.items())
-    return f"Read {rows:,} articles: {chosen}.\n{left_out(skipped)}".strip()
+    return f"Read {counted(rows, 'article')}: {chosen}.\n{left_out(skipped)}".strip()
 
 
 def account_of_corrections(rows: Mapping[str, list[dict[str, str]]], blank: int) -> str:
