@@ -12,12 +12,12 @@ import corpora
 import numpy as np
 from accuracy import measure, print_row, splits
 
-from tarazu.corpus.duplicates import duplicate_groups
+from tarazu.corpus.duplicates import HashedTexts, group_texts
 from tarazu.stack import bags, blend, views
 from tarazu.stack.classifier import Stack
 from tarazu.stack.labels import FoldedLabels
 from tarazu.text.documents import Documents
-from tarazu.text.tokenizer import Tokenizer, as_articles
+from tarazu.text.tokenizer import Tokenizer, as_bodies
 
 SEEDS = range(10, 15)
 WHOLE = "nothing"
@@ -67,9 +67,8 @@ def tasks() -> Iterator[tuple[str, list[str], list[str]]]:
 
 def variants(train: Documents, y: np.ndarray, test: Documents) -> dict[str, np.ndarray]:
     """Log-probabilities of the test rows, by the part that was left out."""
-    labels = FoldedLabels.of(
-        y, duplicate_groups(train.words, train.ids, train.article_offsets), seed=0
-    )
+    texts = HashedTexts.of(train.words, train.ids, train.article_offsets)
+    labels = FoldedLabels.of(y, group_texts(texts, 0.5)[0], seed=0)
 
     def view_scores() -> tuple[Any, Any]:
         fitted, held_out = Stack().fit_views(train, labels)
@@ -89,7 +88,7 @@ def variants(train: Documents, y: np.ndarray, test: Documents) -> dict[str, np.n
 def main() -> None:
     names, table = [], defaultdict(list)
     for name, texts, labels in tasks():
-        documents = Tokenizer.build().encode(as_articles(texts))
+        documents = Tokenizer.build().encode(as_bodies(texts))
         y = np.unique(labels, return_inverse=True)[1]
         figures = defaultdict(list)
         for train, test in splits(y, SEEDS):

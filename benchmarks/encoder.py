@@ -11,7 +11,7 @@ from timing import Comparison
 from tarazu.errors import InputError
 from tarazu.neural.encoder import EncoderSettings
 from tarazu.neural.encoder_files import locate
-from tarazu.text.tokenizer import as_articles
+from tarazu.text.tokenizer import as_bodies
 
 ROWS = 100
 
@@ -25,7 +25,7 @@ def comparisons() -> Iterator[Comparison]:
     from sentence_transformers import SentenceTransformer
 
     plain = SentenceTransformer(str(locate(encoder.name, encoder.revision)))
-    encoder.encode(as_articles(["."]))  # loading is not timed, on either side
+    encoder.encode(as_bodies(["."]))  # loading is not timed, on either side
     sentences, articles = (corpora.texts(name)[0][:ROWS] for name in ("sib200", "asriran"))
     cases = [
         ("SIB-200 sentences", encoder, sentences, 1.0),
@@ -36,7 +36,7 @@ def comparisons() -> Iterator[Comparison]:
         yield Comparison(
             f"Encoding {ROWS} {work}",
             "SentenceTransformer.encode",
-            partial(ours.encode, as_articles(texts)),
+            partial(ours.encode, as_bodies(texts)),
             partial(plain.encode, texts),
             target,
             repeats=2,

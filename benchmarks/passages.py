@@ -13,14 +13,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from tarazu.neural.encoder import EncoderSettings
-from tarazu.text.tokenizer import as_articles
+from tarazu.text.tokenizer import as_bodies
 
 
 def main() -> None:
     texts, labels = corpora.texts("asriran")
     sizes = Counter(labels)
     kept = [row for row, label in enumerate(labels) if sizes[label] >= 10]
-    articles = as_articles(texts[row] for row in kept)
+    articles = as_bodies(texts[row] for row in kept)
     y = np.unique(np.array(labels)[kept], return_inverse=True)[1]
     encoder, folds = EncoderSettings().build(), StratifiedKFold(shuffle=True, random_state=0)
     print_row("Passages", "Accuracy", "Log loss")

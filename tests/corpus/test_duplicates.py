@@ -7,12 +7,13 @@ from scipy.sparse.csgraph import connected_components
 
 from tarazu.corpus import duplicates
 from tarazu.corpus.articles import identify_articles
-from tarazu.corpus.duplicates import duplicate_groups
+from tarazu.corpus.duplicates import HashedTexts, group_texts
 from tarazu.text.words import split_words
 
 
-def groups_of(texts, **options):
-    return duplicate_groups(*split_words(pa.array(texts, pa.large_string())), **options)
+def groups_of(texts, similarity=0.5):
+    words = split_words(pa.array(texts, pa.large_string()))
+    return group_texts(HashedTexts.of(*words), similarity)[0]
 
 
 def together(groups):

@@ -4,7 +4,7 @@ import pytest
 from tarazu.errors import InputError
 from tarazu.installed import require
 from tarazu.neural.vector_training import Word2Vec
-from tarazu.text.tokenizer import Tokenizer, as_articles
+from tarazu.text.tokenizer import Tokenizer, as_bodies
 
 TOPICS = (
     "فوتبال بازیکن مربی استادیوم داور قهرمان مسابقه دروازه",
@@ -28,7 +28,7 @@ def needs():
 @pytest.fixture(scope="session")
 def encode():
     tokenizer = Tokenizer.build(stop_words=["از", "در"])
-    return lambda texts: tokenizer.encode(as_articles(texts))
+    return lambda texts: tokenizer.encode(as_bodies(texts))
 
 
 @pytest.fixture(scope="session")

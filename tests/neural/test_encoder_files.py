@@ -7,7 +7,7 @@ import pytest
 from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
 from tarazu.neural.encoder_files import Checkpoint, check_is_data, fingerprint, locate
-from tarazu.text.tokenizer import as_articles
+from tarazu.text.tokenizer import as_bodies
 
 TRANSFORMER = {"type": "sentence_transformers.models.Transformer", "path": ""}
 DENSE = {"type": "sentence_transformers.models.Dense", "path": "2_Dense"}
@@ -53,7 +53,7 @@ def test_a_model_file_that_names_such_an_encoder_runs_none_of_it(needs, tmp_path
     (tmp_path / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     encoder = SentenceEncoder(str(tmp_path), fingerprint(tmp_path), 80, 3, True)
     with pytest.raises(InputError, match="asks for the code"):
-        encoder.encode(as_articles(["سلام"]))
+        encoder.encode(as_bodies(["سلام"]))
     assert not (tmp_path / "ran").exists()
 
 

@@ -17,7 +17,7 @@ from tarazu.neural.openings import TransformerSettings
 from tarazu.neural.transformer import Transformer
 from tarazu.stack.classifier import Stack
 from tarazu.text.ngrams import fit_ngrams
-from tarazu.text.tokenizer import as_articles, default_tokenizer
+from tarazu.text.tokenizer import as_bodies, default_tokenizer
 
 PREDICT = """
 import json, sys, tarazu, torch
@@ -34,7 +34,7 @@ def test_what_a_gpu_trained_predicts_alike_on_a_cpu(request, texts, y, tmp_path)
     folder = str(request.getfixturevalue("make_encoder")())
 
     def features_of(encoder=None):
-        return Featurizer(default_tokenizer(), encoder).features(as_articles(texts))
+        return Featurizer(default_tokenizer(), encoder).features(as_bodies(texts))
 
     plain, openings = features_of(), features_of(TransformerSettings(folder, max_tokens=24).build())
     counts = plain.extracted(fit_ngrams(plain.rows, (1, 1), 1, 1, {})[0])

@@ -11,7 +11,7 @@ import tarazu
 from tarazu.errors import InputError
 from tarazu.model.explain import driving_words
 from tarazu.neural.encoder import SentenceEncoder
-from tarazu.text.tokenizer import as_articles
+from tarazu.text.tokenizer import as_bodies
 
 NAMES = np.array(["فوتبال", "بانک", "سینما"])
 
@@ -56,7 +56,7 @@ def test_a_sure_article_is_never_encoded(fitted, texts, monkeypatch):
 @pytest.mark.parametrize(("margin", "one_way"), [(-1e-6, 0), (1e-6, 2)])
 def test_an_article_at_the_threshold_is_explained_by_its_own_blend(fitted, margin, one_way):
     model = fitted.model_
-    article = model.featurizer.documents(as_articles(["فیلم سینما بانک امروز"]))
+    article = model.featurizer.documents(as_bodies(["فیلم سینما بانک امروز"]))
     top = np.exp(replace(model.head, cascade=None).scores(article).max())
 
     def words(below):

@@ -7,7 +7,7 @@ import pytest
 from tarazu.errors import InputError
 from tarazu.neural.encoder import SentenceEncoder
 from tarazu.neural.network_head import NetworkHead, SequenceInput
-from tarazu.text.tokenizer import as_articles
+from tarazu.text.tokenizer import as_bodies
 
 OPTIONAL = {"torch", "gensim", "sentence_transformers", "transformers", "huggingface_hub"}
 
@@ -32,7 +32,7 @@ def test_predicting_without_the_extra_gives_the_install_command(monkeypatch):
     with pytest.raises(InputError, match=r"'networks' is not installed.*Install it with"):
         NetworkHead(SequenceInput(5), "sequence", {}, {}).scores(np.zeros(1))
     with pytest.raises(InputError, match=r"'encoder' is not installed.*Install it with"):
-        SentenceEncoder("any", "", 80, 3, True).encode(as_articles([""]))
+        SentenceEncoder("any", "", 80, 3, True).encode(as_bodies([""]))
 
 
 def test_torch_still_has_the_private_check_for_bfloat16():

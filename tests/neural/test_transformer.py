@@ -15,7 +15,7 @@ from tarazu.model.fitting import Recipe, fit_model
 from tarazu.neural.openings import TransformerSettings
 from tarazu.neural.transformer import Transformer
 from tarazu.neural.transformer_head import shared_backbone
-from tarazu.text.tokenizer import Tokenizer, as_articles
+from tarazu.text.tokenizer import Tokenizer, as_bodies
 
 QUICK = Transformer(learning_rate=0.003, output_learning_rate=0.03, bfloat16=False)
 
@@ -39,7 +39,7 @@ def folder(make_encoder):
 @pytest.fixture(scope="module")
 def rows_of(featurizer_of, folder):
     featurizer = featurizer_of(folder)
-    return lambda texts: featurizer.documents(as_articles(texts))
+    return lambda texts: featurizer.documents(as_bodies(texts))
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def head(rows_of, texts, y):
     ],
 )
 def test_it_learns_the_topics(family, layers, make_encoder, featurizer_of, texts, y, saved):
-    rows = featurizer_of(make_encoder(family)).documents(as_articles(texts))
+    rows = featurizer_of(make_encoder(family)).documents(as_bodies(texts))
     fitted = clone(QUICK).set_params(layers=layers, epochs=5).fit(rows[np.arange(120)], y[:120])
     _, head = saved(fitted.head_)
     assert (head.scores(rows[np.arange(120, 150)]).argmax(1) == y[120:]).mean() > 0.85
@@ -109,7 +109,7 @@ def test_fits_share_activations_within_a_bound_that_changes_nothing(
 
 
 def test_a_saved_model_predicts_and_explains(featurizer_of, folder, texts, y, tmp_path):
-    features = featurizer_of(folder).features(as_articles(texts))
+    features = featurizer_of(folder).features(as_bodies(texts))
     labels = Labels(np.arange(150), np.arange(150), y, ("sport", "economy", "arts"))
     fitted = fit_model(Recipe("transformer", QUICK), lambda _: features, labels, np.arange(150))
     fitted.model.save(tmp_path / "model.tarazu")
@@ -118,14 +118,14 @@ def test_a_saved_model_predicts_and_explains(featurizer_of, folder, texts, y, tm
     np.testing.assert_allclose(model.predict_proba(texts[:10]), expected, atol=1e-4)
 
     whole, without = "گزارش بانک فوتبال تورم بانک", "گزارش فوتبال تورم"
-    words = dict(driving_words(model, model.featurizer.documents(as_articles([whole])), 1, 3))
+    words = dict(driving_words(model, model.featurizer.documents(as_bodies([whole])), 1, 3))
     odds = logit(model.predict_proba([whole, without])[:, 1])
     assert words["بانک"] == pytest.approx(odds[0] - odds[1], abs=0.01)
 
 
 def test_it_reads_the_prompt_and_plain_persian_text(featurizer_of, folder):
     featurizer = featurizer_of(folder, max_tokens=3, prompt="query: ")
-    openings = featurizer.documents(as_articles(["<b>بازيكن</b>\nمی‌رود، تا دور"])).embeddings
+    openings = featurizer.documents(as_bodies(["<b>بازيكن</b>\nمی‌رود، تا دور"])).embeddings
     assert openings.prompted() == ["query: بازیکن می‌رود، تا"]
 
 
@@ -138,7 +138,7 @@ def test_it_reads_the_prompt_and_plain_persian_text(featurizer_of, folder):
     ],
 )
 def test_what_a_model_cannot_do_is_named(family, max_tokens, message, make_encoder, featurizer_of):
-    rows = featurizer_of(make_encoder(family), max_tokens).documents(as_articles(["بانک", "فیلم"]))
+    rows = featurizer_of(make_encoder(family), max_tokens).documents(as_bodies(["بانک", "فیلم"]))
     with pytest.raises(InputError, match=message):
         Transformer().fit(rows, np.arange(2))
 
@@ -146,7 +146,7 @@ def test_what_a_model_cannot_do_is_named(family, max_tokens, message, make_encod
 def test_a_model_that_lacks_weights_is_refused(make_encoder, featurizer_of):
     config = make_encoder() / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"num_hidden_layers": 4}))
-    rows = featurizer_of(config.parent).documents(as_articles(["بانک", "فیلم"]))
+    rows = featurizer_of(config.parent).documents(as_bodies(["بانک", "فیلم"]))
     with pytest.raises(InputError, match="its weights lack"):
         Transformer().fit(rows, np.arange(2))
 
@@ -155,7 +155,7 @@ def test_a_model_without_its_tokenizer_is_refused(make_encoder, featurizer_of):
     folder = make_encoder()
     for file in folder.glob("tokenizer*"):
         file.unlink()
-    rows = featurizer_of(folder).documents(as_articles(["بانک", "فیلم"]))
+    rows = featurizer_of(folder).documents(as_bodies(["بانک", "فیلم"]))
     with pytest.raises(InputError, match="its tokenizer's files are missing"):
         Transformer().fit(rows, np.arange(2))
 

@@ -17,7 +17,7 @@ from tarazu import storage
 from tarazu.errors import InputError
 from tarazu.text import clean
 from tarazu.text.lexicon import Lexicon
-from tarazu.text.tokenizer import Tokenizer, as_articles, default_tokenizer, tokenize
+from tarazu.text.tokenizer import Tokenizer, as_bodies, default_tokenizer, tokenize
 from tarazu.text.words import split_words
 
 
@@ -137,7 +137,7 @@ def test_a_full_stop_with_no_space_is_no_abbreviation(spelt):
 def test_a_released_model_and_row_ids_keep_the_first_edition_of_the_rules(repository):
     model = tarazu.load(repository / "tests/model/released/format1-stack.tarazu")
     text, words = typed("اف.ای.تی.اف لغو_شده باجرئت"), "اف ای تی اف لغوشده باجرئت"
-    documents = model.featurizer.tokenizer.encode(as_articles([text]))
+    documents = model.featurizer.tokenizer.encode(as_bodies([text]))
     assert documents.words.take(documents.ids).to_pylist() == words.split()
     distinct, ids, _ = split_words(pa.array([text]))
     assert distinct.take(ids).to_pylist() == words.split()
@@ -215,8 +215,8 @@ def test_tokens_do_not_depend_on_the_batch_or_its_shards(batch):
 
 @given(st.lists(texts, max_size=4), st.lists(texts, max_size=4))
 def test_what_a_tokenizer_remembers_changes_nothing(corpus, batch):
-    warm = default_tokenizer().encode_corpus(as_articles(corpus))[0]
-    ours, plain = (t.encode(as_articles(corpus + batch)) for t in (warm, default_tokenizer()))
+    warm = default_tokenizer().encode_corpus(as_bodies(corpus))[0]
+    ours, plain = (t.encode(as_bodies(corpus + batch)) for t in (warm, default_tokenizer()))
     assert (ours.words, ours.terms) == (plain.words, plain.terms)
     for name in ("ids", "offsets", "marks"):
         assert getattr(ours, name).tolist() == getattr(plain, name).tolist()
@@ -228,7 +228,7 @@ def remembered_words(tokenizer):
 
 
 def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(monkeypatch):
-    articles = as_articles(["کتاب ها را خواندند، 09121234567 someone@example.org"])
+    articles = as_bodies(["کتاب ها را خواندند، 09121234567 someone@example.org"])
     warm = default_tokenizer().encode_corpus(articles)[0]
     kept = "".join(remembered_words(warm))
     assert "خواندند" in kept and "۱۲۳۴" not in kept and "someone" not in kept
@@ -241,7 +241,7 @@ def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(m
     "private", ["0912-345-6789", "۰۹۱۲.۳۴۵.۶۷۸۹", "ali@mail.com", "او&nbsp;رفت"]
 )
 def test_a_number_address_or_sentence_in_one_chunk_is_not_kept_whole(private):
-    warm = default_tokenizer().encode_corpus(as_articles([f"تماس {private}"]))[0]
+    warm = default_tokenizer().encode_corpus(as_bodies([f"تماس {private}"]))[0]
     assert len(warm.memo.chunk_keys) == len(warm.memo.chunk_ids) == 1
     assert "تماس" in remembered_words(warm) and max(map(len, remembered_words(warm))) < 5
 
@@ -347,7 +347,7 @@ def test_missing_texts_are_empty(container):
 )
 def test_what_is_no_list_of_texts_is_refused(given_texts, message):
     with pytest.raises(InputError, match=message):
-        as_articles(given_texts)
+        as_bodies(given_texts)
 
 
 def test_no_video_player_is_left_in_asriran(corpora):

@@ -40,7 +40,8 @@ def serve(
     options: dict[str, Any] = {"top": top, "explain": explain, "accuracy": accuracy, "text": text}
     labeller_of(trained, **options, option=flag)  # refuses what the model cannot meet
     if isinstance(trained, Model):
-        trained.predict([""])  # so that no request waits for imports, or for an encoder
+        # A word that no model knows, so that no request waits for the dictionary or an encoder.
+        trained.predict(["ترازوسنجگاه"])
         if trained.familiarity is None:
             tell(CANNOT_TELL)
     with listen(host, port) as listener:

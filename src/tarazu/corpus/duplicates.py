@@ -84,19 +84,12 @@ class HashedTexts:
         return scramble(words).astype(np.uint32)
 
 
-def duplicate_groups(words: pa.Array, ids: Ints, offsets: Ints, similarity: float = 0.5) -> Ints:
-    """A group number (n,) for each text, shared by duplicates and by chains of them.
-
-    `words`, `ids` and `offsets` (n + 1,) are as `split_words` gives them.
-    """
-    return group_texts(HashedTexts.of(words, ids, offsets), similarity)[0]
-
-
 def group_texts(
     texts: HashedTexts, similarity: float, y: Ints | None = None
 ) -> tuple[Ints, Ints, Ints]:
-    """As `duplicate_groups`, with the signatures and the boilerplate of `sketch_texts` after.
+    """A group number (n,) for each text, shared by duplicates and by chains of them.
 
+    The signatures and the boilerplate of `sketch_texts` follow it.
     The class codes `y` (n,) tell a footer under one-line items from a story under short leads.
     """
     # Sorting the distinct texts by hash makes the result independent of the rows' order.

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from tarazu.text.ngrams import fit_ngrams
-from tarazu.text.tokenizer import as_articles, default_tokenizer
+from tarazu.text.tokenizer import as_bodies, default_tokenizer
 
 
 class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -37,7 +37,7 @@ class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def fit_transform(self, X: Iterable[str], y: Any = None) -> csr_array:
         """Learn the vocabulary, and return the counts (n_texts, n_features)."""
         tokenizer = default_tokenizer()
-        documents = tokenizer.encode(as_articles(X))
+        documents = tokenizer.encode(as_bodies(X))
         self.counter_, counts = fit_ngrams(
             documents, self.ngram_range, self.min_df, self.min_count, field_weights={}
         )
@@ -47,7 +47,7 @@ class BagOfWords(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def transform(self, X: Iterable[str]) -> csr_array:
         """The counts (n_texts, n_features) of the learnt n-grams in the texts `X`."""
         check_is_fitted(self)
-        return self.counter_.transform(self.tokenizer_.encode(as_articles(X)))
+        return self.counter_.transform(self.tokenizer_.encode(as_bodies(X)))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each column's n-gram (n_features,), with spaces between its tokens."""

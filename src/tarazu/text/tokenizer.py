@@ -58,7 +58,7 @@ class Tokenizer:
         tokenizer = cls(lexicon, (), normalize, stem, lemmatize, drop_ascii, order, LATEST_EDITION)
         if not drop_stop_words:
             return tokenizer
-        listed = as_articles(hazm_stop_words() if stop_words is None else stop_words)
+        listed = as_bodies(hazm_stop_words() if stop_words is None else stop_words)
         words = tokenizer.encode(listed).words.to_pylist()
         return replace(tokenizer, stop_words=tuple(sorted(words)))
 
@@ -78,7 +78,7 @@ class Tokenizer:
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
         """Each text's tokens, in order."""
-        documents = self.encode(as_articles(texts))
+        documents = self.encode(as_bodies(texts))
         terms = np.array(documents.terms.to_pylist(), object)
         ids, offsets = select(documents.ids, documents.offsets, (terms != "")[documents.ids])
         return [terms.take(ids[start:end]).tolist() for start, end in pairwise(offsets.tolist())]
@@ -158,7 +158,7 @@ def tokenize(texts: Iterable[str]) -> list[list[str]]:
     return default_tokenizer().tokenize(texts)
 
 
-def as_articles(texts: Iterable[str]) -> pa.Table:
+def as_bodies(texts: Iterable[str]) -> pa.Table:
     """Articles that have `texts` as their bodies. A missing value is an empty text."""
     if isinstance(texts, pa.Array | pa.ChunkedArray):
         texts = texts.to_pylist()
