@@ -15,7 +15,7 @@ import pytest
 
 from tarazu import parallel
 from tarazu.errors import InputError
-from tarazu.parallel import computing_on, progress, run_jobs
+from tarazu.parallel import computing_on, meanwhile, progress, run_jobs
 
 needs_dask = pytest.mark.skipif(not find_spec("distributed"), reason="needs `make extras`")
 
@@ -70,6 +70,17 @@ def test_ctrl_c_does_not_wait_for_the_running_jobs():
         run_jobs(encode, range(2), "Predicting")
     signal.signal(signal.SIGINT, before)
     assert not finished
+
+
+def test_work_done_meanwhile_stops_at_its_next_job_once_nobody_waits():
+    done = []
+
+    def jobs():
+        return run_jobs(lambda job: done.append(time.sleep(0.01)), range(500), "Fitting")
+
+    with pytest.raises(ZeroDivisionError), meanwhile(jobs):
+        divmod(1, 0)
+    assert len(done) < 500
 
 
 @needs_dask

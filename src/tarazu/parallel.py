@@ -66,7 +66,7 @@ def run_jobs[Job, Result](
     `work` and the jobs must pickle. Cut jobs by the data alone, never by the number of cores.
     """
     if len(jobs) < 2 or getattr(_thread, "in_job", False):
-        return [work(job) for job in jobs]
+        return [work(job) for job in _while_wanted(jobs)]
     if cluster := getattr(_thread, "cluster", None):
         from joblib import Parallel, delayed, parallel_config
 
@@ -82,11 +82,17 @@ def run_on_threads[Job, Result](
     work: Callable[[Job], Result], jobs: Sequence[Job], description: str = "Working"
 ) -> list[Result]:
     """`[work(job) for job in jobs]` on this machine. joblib's polling would add 10 ms a call."""
+    with one_blas_thread(), _threads(_cores()) as pool:
+        return list(progress(pool.map(work, jobs), description, len(jobs)))
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
     abandoned = threading.Event()
     tell_thread = partial(setattr, _thread, "abandoned", abandoned)
-    with one_blas_thread(), ThreadPoolExecutor(_cores(), initializer=tell_thread) as pool:
+    with ThreadPoolExecutor(count, initializer=tell_thread) as pool:
         try:
-            return list(progress(pool.map(work, jobs), description, len(jobs)))
+            yield pool
         finally:
             abandoned.set()  # or Ctrl-C would wait for the running jobs, which may take minutes
 
@@ -100,7 +106,7 @@ def meanwhile[T](work: Callable[[], T], pays: bool = True) -> Iterator[Callable[
     if not pays or getattr(_thread, "in_job", False):
         yield work
         return
-    with ThreadPoolExecutor(1) as pool:
+    with _threads(1) as pool:
         yield pool.submit(_run_job, call, work).result
 
 
@@ -150,6 +156,10 @@ def progress[T](steps: Iterable[T], description: str, total: int | None = None) 
         from tqdm import tqdm
 
         steps = tqdm(steps, desc=description, total=total, delay=1, leave=False)
+    return _while_wanted(steps)
+
+
+def _while_wanted[T](steps: Iterable[T]) -> Iterable[T]:
     return map(_if_wanted, steps) if hasattr(_thread, "abandoned") else steps
 
 

@@ -149,7 +149,7 @@ def test_a_story_stays_one_group_though_a_long_article_quotes_it():
     assert (len(set(groups[:12])), groups.max() + 1) == (1, 182)
 
 
-@pytest.mark.parametrize(("items", "classes"), [(15, 7), (100, 7), (100, 2), (600, 3)])
+@pytest.mark.parametrize(("items", "classes"), [(60, 7), (100, 7), (100, 2), (600, 3)])
 def test_a_footer_under_one_line_items_is_told_from_a_story_by_their_classes(items, classes):
     rng = np.random.default_rng(7)
     footer, story = passage(120, rng), passage(120, rng)
@@ -159,3 +159,13 @@ def test_a_footer_under_one_line_items_is_told_from_a_story_by_their_classes(ite
     order, labels = identify_articles(pa.table({"body": texts + reprints}), y)
     expected = np.minimum(order, len(texts))
     np.testing.assert_array_equal(together(labels.groups), together(expected))
+
+
+@pytest.mark.parametrize(("copies", "classes"), [(20, 3), (20, 17), (100, 3)])
+def test_reprints_that_were_filed_in_several_sections_are_one_group(copies, classes):
+    rng = np.random.default_rng(8)
+    story = passage(300, rng)
+    texts = [f"{passage(10, rng)} {story}" for _ in range(copies)] + articles(300, 300, rng)
+    y = np.append(np.arange(copies) % classes, np.arange(300) % 17)
+    order, labels = identify_articles(pa.table({"body": texts}), y)
+    assert len(set(labels.groups[order < copies])) == 1

@@ -76,7 +76,7 @@ def test_a_similarity_of_one_recognises_copies_alone():
 
 def test_they_are_small_and_their_hashing_is_part_of_the_model_format(tmp_path):
     storage.save(tmp_path / "prints", fingerprints_of(texts(1000, seed=1)))
-    assert (tmp_path / "prints").stat().st_size < 80_000
+    assert (tmp_path / "prints").stat().st_size < 85_000
     assert len(storage.load(tmp_path / "prints", Fingerprints).signatures) == 1000
     prints = fingerprints_of(["تیم ملی فوتبال ایران برد"])
     assert prints.signatures[0, ::8].tolist() == [197, 171, 195, 252, 97, 139]

@@ -153,6 +153,7 @@ def test_the_table_or_the_setting_says_what_a_point_means(read, content, setting
         (["۹۸،۱۲۰", "۹۵۰"], [98120, 950]),
         (["۹۸،۱۲۰", "۹،۵"], [98.12, 9.5]),
         (["۱۲/۵", "۰/۲۵", "۱،۲۵۰/۵", "۷"], [12.5, 0.25, 1250.5, 7]),
+        (["۱/۲۰۰/۰۰۰", "۰/۱۲۵", "۹۵۰"], [1200000, 0.125, 950]),
         (["12.5%", "-3 %", "٪۴۰", "۱۲/۵٪"], [0.125, -0.03, 0.4, 0.125]),
     ],
 )
@@ -176,7 +177,17 @@ def test_measurements_in_one_unit_are_numbers_and_new_rows_need_that_unit(tmp_pa
         next(stream_rows(path, columns[:1], print))
 
 
-@pytest.mark.parametrize("cell", ["1/2", "۱۳۹۷/۰۴/۲۷", "%", "5%5"])
+def test_a_percentage_among_plain_numbers_is_refused(tmp_path):
+    rows = [f"{5 * n},{n % 2}" for n in range(20)]
+    (path := tmp_path / "a.csv").write_text("\n".join(["a,label", *rows]))
+    columns = read_numeric_table(path)[3]
+    path.write_text("\n".join(["a,label", *rows, "90%,1"]))
+    for read in read_numeric_table, lambda path: next(stream_rows(path, columns, print)):
+        with pytest.raises(InputError, match='"a" holds "90%" among numbers'):
+            read(path)
+
+
+@pytest.mark.parametrize("cell", ["1/2", "۱۳۹۷/۰۴/۲۷", "۱۴۰۲/۱", "۱۰/۵۰۰", "%", "5%5"])
 def test_a_fraction_or_a_date_is_no_number(cell):
     assert np.isnan(parse_number(cell, "."))
 

@@ -39,6 +39,13 @@ def test_cutting_a_batch_into_jobs_changes_nothing(monkeypatch, sample):
     assert model.predict_proba([]).shape == (0, len(model.classes))
 
 
+def test_a_batch_that_is_scored_on_several_threads_gives_each_row_its_own_result(sample):
+    model, texts = tarazu.load(RELEASED / "format4-stack.tarazu"), [row["body"] for row in sample]
+    assert model.featurizer.documents(tarazu.as_articles(texts * 10)).are_many
+    alone = np.vstack([model.predict_proba([text]) for text in texts[:20]])
+    np.testing.assert_array_equal(model.predict_proba(texts * 10)[:20], alone)
+
+
 @pytest.mark.parametrize(
     ("classes", "expected"),
     [

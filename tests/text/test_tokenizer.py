@@ -238,7 +238,7 @@ def test_remembered_words_are_not_analysed_again_and_long_numbers_are_not_kept(m
 
 
 @pytest.mark.parametrize(
-    "private", ["0912-345-6789", "۰۹۱۲.۳۴۵.۶۷۸۹", "ali@mail.com", "او&nbsp;رفت"]
+    "private", ["0912-345-6789", "۰۹۱۲.۳۴۵.۶۷۸۹", "ali@mail.com", "او&nbsp;رفت", "قم،کوچه-یاس،۱۲"]
 )
 def test_a_number_address_or_sentence_in_one_chunk_is_not_kept_whole(private):
     warm = default_tokenizer().encode_corpus(as_bodies([f"تماس {private}"]))[0]

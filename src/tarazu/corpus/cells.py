@@ -9,7 +9,7 @@ import numpy as np
 from tarazu.arrays import Floats, Mask
 from tarazu.corpus.columns import column
 from tarazu.corpus.labels import class_key
-from tarazu.corpus.numbers import parse_number, split_unit
+from tarazu.corpus.numbers import PERCENT, parse_number, split_unit
 from tarazu.corpus.records import Cells, Records, cell_text, listing
 from tarazu.corpus.table import Column, Mark
 
@@ -32,7 +32,7 @@ def read_cells(
         if not known.categories:
             if infer_types:
                 known = found[at] = replace(known, unit=_shared_unit(cells))
-            point, comma = _readings(_without_unit(cells, known.unit))
+            point, comma = _readings(cells, known.unit)
             usable = np.fmin(np.abs(point), np.abs(comma)) <= LARGEST_NUMBER
             strays = [
                 row for row in np.flatnonzero(~usable).tolist() if not _is_missing(cells[row])
@@ -76,25 +76,24 @@ def _shared_unit(cells: Cells) -> str:
     """The one unit that every value has. With few different values, they serve as categories."""
     units = (split_unit(cell)[1] for cell in cells if not _is_missing(cell))
     unit = next(units, "")
-    if not unit or unit in "%٪-" or any(other != unit for other in units):
-        return ""  # those signs are part of a number
-    return unit if len(set(map(cell_text, cells))) > _FEW else ""
+    if unit in ("", "-") or any(other != unit for other in units):
+        return ""  # a minus is part of a number
+    return unit if unit == PERCENT or len(set(map(cell_text, cells))) > _FEW else ""
 
 
-def _without_unit(cells: Cells, unit: str) -> Cells:
-    if not unit:
-        return cells
-    return [number if own == unit else cell for cell in cells for number, own in [split_unit(cell)]]
-
-
-def _readings(cells: Cells) -> tuple[Floats, Floats]:
+def _readings(cells: Cells, unit: str) -> tuple[Floats, Floats]:
     """The cells (n_rows,) with a decimal point, and with a decimal comma. NaN is no number."""
-    point = np.array([parse_number(cell, ".") for cell in cells], float)
+    numbers, scales = list(cells), np.ones(len(cells))
+    for row, (number, own) in enumerate(map(split_unit, cells) if unit else ()):
+        if own == unit:
+            # As a spreadsheet holds a percentage.
+            numbers[row], scales[row] = number, 100 if unit == PERCENT else 1
+    point = np.array([parse_number(cell, ".") for cell in numbers], float)
     comma = point.copy()
-    for row, cell in enumerate(cells):
+    for row, cell in enumerate(numbers):
         if isinstance(cell, str) and ("." in cell or "," in cell or "،" in cell):
             comma[row] = parse_number(cell, ",")
-    return point, comma
+    return point / scales, comma / scales
 
 
 def _are_typos(texts: list[str], numbers: Floats) -> bool:

@@ -33,8 +33,9 @@ LEAD_PAIRS, LEAD_SHARE = 35, 1 / 4
 LEAD_TO_ARTICLE, TINY_LEAD_SHARE = 0.9, 1 / 12
 # Boilerplate is at least this common among full articles, relative to how common it is overall.
 BOILERPLATE_LIFT = 1 / 4
-# The reprints of a story agree on their class by at least this kappa.
-STORY_KAPPA = 1 / 4
+# Under short leads, a passage is a footer only if this share of the texts have it, too many for
+# one side of a split, and they agree on their class by less than this kappa.
+FOOTER_SHARE, STORY_KAPPA = 1 / 5, 0.1
 # Fewer texts, or fewer pairs of a text, are too little to go by.
 FEW = 5
 SHARD_WORDS = 250_000
@@ -191,9 +192,8 @@ def _boilerplate(texts: HashedTexts, y: Ints) -> Ints:
     else:
         is_boilerplate = holders > n_texts / 2
     is_boilerplate |= holders > n_texts - FEW
-    if not is_boilerplate.all():
-        stories = common[~is_boilerplate]
-        is_boilerplate[~is_boilerplate] = _in_any_class(stories, sets, set_bounds, y)
+    if (is_open := ~is_boilerplate & (holders >= FOOTER_SHARE * n_texts)).any():
+        is_boilerplate[is_open] = _in_any_class(common[is_open], sets, set_bounds, y)
     return common[is_boilerplate] >> _FILTER_SHIFT
 
 

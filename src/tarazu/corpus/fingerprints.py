@@ -15,8 +15,9 @@ from tarazu.corpus.duplicates import BAND_WIDTH, COMMON_TEXTS, HashedTexts, band
 from tarazu.corpus.identity import scramble
 
 BYTES_PER_TEXT = 48
-# In words. The longest of them that fits a short text covers over two thirds of it.
-PREFIX_LENGTHS = (4, 6, 9, 13, 19, 28, 42)
+# In words. The longest of them that fits a short text covers over two thirds of it, and the
+# very shortest texts must match whole, since many headlines open with the same few words.
+PREFIX_LENGTHS = (4, 5, 6, 9, 13, 19, 28, 42)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,8 @@ from tarazu.errors import InputError
 from tarazu.text.documents import FIELDS
 
 _SOURCE = "The articles"
+# Of fewer, most may well have honest question marks.
+_ENOUGH_TO_JUDGE = 5
 
 
 def as_articles(X: Any, text: Names = None, usual: Names = ()) -> pa.Table:
@@ -52,7 +54,8 @@ class GivenArticles:
                 read = texts.get("body", bodies)
                 texts["body"] = [own or body for own, body in zip(read, bodies, strict=True)]
         refuse_damaged_rows(_SOURCE, range(len(bodies)), texts)
-        refuse_lost_letters(_SOURCE, texts)
+        if len(bodies) >= _ENOUGH_TO_JUDGE:
+            refuse_lost_letters(_SOURCE, texts)
         self.table = string_table({field: texts[field] for field in FIELDS if field in texts})
 
     def refuse_leaks(self, labels: Iterable[Any], known_in_advance: Names = None) -> None:

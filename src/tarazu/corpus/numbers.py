@@ -1,4 +1,4 @@
-"""Numbers as people and spreadsheets type them: 1,234.5 or 1.234,5 or ۱٬۲۳۴٫۵ or ۱۲/۵٪."""
+"""Numbers as people and spreadsheets type them: 1,234.5 or 1.234,5 or ۱٬۲۳۴٫۵ or ۱۲/۵."""
 
 import math
 import re
@@ -10,8 +10,9 @@ from typing import Any
 from tarazu.corpus.labels import class_key
 from tarazu.corpus.table import Mark
 
+PERCENT = "%"
 # The Persian marks and a space between thousands mean one thing only.
-_SIGNS = str.maketrans("−–،'’ ٪", "--,٬٬٬%", "\u200e\u200f\u061c")
+_SIGNS = str.maketrans("−–،'’ ", "--,٬٬٬", "\u200e\u200f\u061c")
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -20,15 +21,18 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PLAIN = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-_PERSIAN_SLASH = re.compile(r"(?<=[۰-۹٠-٩])/")  # a decimal mark, where 1/2 is a fraction
-_MEASURE = re.compile(r"([$€£¥]?)\s?([+−-]?\d(?:[\d.,/٫٬،]*\d)?)(\D{0,20})")
+# After Persian digits, where 1/2 would be a fraction. ۱۰/۵۰۰ may be either, and ۱۴۰۲/۱ a month.
+_THOUSANDS_SLASH = re.compile(r"-?[۰-۹٠-٩]{1,3}(/\d{3}){2,}")
+_DECIMAL_SLASH = re.compile(r"(?!-?[^\D۰٠]\d{0,2}/\d{3}$|[۱١][۳۴٣٤]\d\d/).*[۰-۹٠-٩]/")
+_MEASURE = re.compile(r"([$€£¥%٪]?)\s?([+−-]?\d(?:[\d.,/٫٬،]*\d)?)(\D{0,20})")
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def split_unit(cell: Any) -> tuple[Any, str]:
     """The number and the unit of a cell such as "12 kg" or "$5". Any other has the unit ""."""
     if isinstance(cell, str) and (found := _MEASURE.fullmatch(cell.strip())):
-        return found[2], class_key(found[1] + found[3])
+        unit = (found[1] + found[3]).strip()
+        return found[2], PERCENT if unit in (PERCENT, "٪") else class_key(unit)
     return cell, ""
 
 
@@ -46,8 +50,10 @@ def parse_number(cell: Any, mark: Mark) -> float:
     text = unicodedata.normalize("NFKC", cell).strip().translate(_SIGNS)
     if text.lower() in ("true", "false"):
         return float(text.lower() == "true")
-    scale = 100 if "%" in (text[:1], text[-1:]) else 1  # as a spreadsheet holds a percentage
-    text = _PERSIAN_SLASH.sub("٫", text.strip("%٬") if scale > 1 else text)
+    if _THOUSANDS_SLASH.fullmatch(text):
+        text = text.replace("/", "٬")
+    elif _DECIMAL_SLASH.match(text):
+        text = text.replace("/", "٫")
     if text[:1] + text[-1:] == "()":
         text = f"-{text[1:-1]}"
     elif text.endswith("-"):
@@ -56,4 +62,4 @@ def parse_number(cell: Any, mark: Mark) -> float:
     if not match or not (match[1] or match[2]):
         return math.nan
     sign, whole = "-" * text.startswith("-"), re.sub(r"\D", "", match[1])
-    return float(f"{sign}{whole}.{match[2] or ''}{match[3] or ''}") / scale
+    return float(f"{sign}{whole}.{match[2] or ''}{match[3] or ''}")

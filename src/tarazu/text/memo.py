@@ -16,8 +16,8 @@ from tarazu.text.word_ids import FIRST_WORD
 MAX_ENTRIES = 1 << 17
 # These seldom recur, and may be somebody's phone number or address, with marks between its parts.
 _LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
-# Words between no-break spaces are one chunk, which may be a whole sentence.
-_SEVERAL_WORDS = r"\p{Z}\P{Z}"
+# Words between marks or no-break spaces are one chunk, which may be an address or a sentence.
+_MOST_WORDS = 1
 _NO_STRINGS, _BOTH_FORMS = strings_of([]), np.arange(2)
 
 
@@ -79,8 +79,8 @@ class Memo:
 
         chunks, offsets = chunks[:MAX_ENTRIES], offsets[: MAX_ENTRIES + 1]
         ids, chunk_keys = new_ids.take(ids[: offsets[-1]]), byte_keys(chunks)
-        is_whole = np.diff(offsets_of(ids < 0).take(offsets)) == 0
-        kept = (_keepable(chunks) & is_whole).nonzero()[0]
+        n_words, n_dropped = (np.diff(offsets_of(m)[offsets]) for m in (ids >= FIRST_WORD, ids < 0))
+        kept = (_keepable(chunks) & (n_words <= _MOST_WORDS) & (n_dropped == 0)).nonzero()[0]
         kept = kept.take(chunk_keys.take(kept).argsort())
         lengths = np.diff(offsets).take(kept)
         return cls(
@@ -96,6 +96,6 @@ def _keepable(strings: pa.Array) -> Mask:
     import pyarrow.compute as pc
 
     strings = strings[:MAX_ENTRIES]
-    pattern = f"{_LONG_NUMBER_OR_LATIN}|{_SEVERAL_WORDS}"
-    is_private = np.from_dlpack(pc.match_substring_regex(strings, pattern).cast(pa.uint8()))
+    matches = pc.match_substring_regex(strings, _LONG_NUMBER_OR_LATIN)
+    is_private = np.from_dlpack(matches.cast(pa.uint8()))
     return (np.diff(bytes_of(strings)[1]) <= HASHED_PLACES) & (is_private == 0)

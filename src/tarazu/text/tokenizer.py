@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -22,6 +22,7 @@ from tarazu.text.word_ids import FIRST_WORD
 from tarazu.text.words import WordReader, Words, word_array
 
 ORDERS = ("stop_words_first", "original")
+_NO_MEMO = Memo()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Tokenizer:
     drop_ascii: bool
     order: str
     edition: int = FIRST_EDITION  # of the spelling rules
-    memo: Memo = field(default_factory=Memo)
+    memo: Memo = _NO_MEMO
 
     @classmethod
     def build(
@@ -70,7 +71,7 @@ class Tokenizer:
 
     def encode_corpus(self, articles: pa.Table) -> tuple[Self, Documents]:
         """`encode`, with a tokenizer that remembers their words and so reads others faster."""
-        fields, blank = _text_fields(articles), replace(self, memo=Memo())
+        fields, blank = _text_fields(articles), replace(self, memo=_NO_MEMO)
         words = blank._reader.read([articles[name] for name in fields])
         analysis = blank._analyse(words.new)
         memo = Memo.of(words.spelt, word_array(words.new), analysis)
