@@ -57,3 +57,12 @@ def test_a_released_table_model_predicts_as_it_did(classes, expected):
     model = tarazu.load(RELEASED / f"format2-table-{classes}.tarazu")
     rows = [{"size": 0.1, "colour": "red"}, {"size": None, "colour": "pink"}]
     np.testing.assert_allclose(model.predict_proba(rows), expected, atol=1e-5)
+
+
+def test_a_released_table_model_keeps_its_units_and_its_range():
+    model = tarazu.load(RELEASED / "format4-table.tarazu")
+    rows = [{"weight": "12 kg", "share": "40%"}, {"weight": 40, "share": 0.7}]
+    np.testing.assert_allclose(
+        model.predict_proba(rows), [[0.961519, 0.038481], [0.080845, 0.919155]], atol=1e-5
+    )
+    assert model.preprocessor.out_of_range(np.array([[1.0, 1], [9, 0]])).tolist() == [False, True]
