@@ -79,7 +79,9 @@ stages:
     deps:
       - data/interim/code/fetch
     params: [corpus.download]
-    outs: [data/raw/downloads]
+    outs:
+      # No run cache: after a hit, DVC asks for the last commit's downloads, which a clone lacks.
+      - data/raw/downloads: {persist: true}
   ingest:
     cmd: python src/run.py ingest
     deps:

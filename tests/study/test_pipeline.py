@@ -1,7 +1,9 @@
 """The pipeline under the real DVC, as a researcher runs it."""
 
+import hashlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -165,3 +167,22 @@ def test_a_fit_does_not_depend_on_the_number_of_cores(checkout):
         checkout.run(*stage, env={"OPENBLAS_NUM_THREADS": threads})
         models.add((checkout.path / "data/models/news/logistic_newton/model.tarazu").read_bytes())
     assert len(models) == 1
+
+
+def test_a_clone_with_no_cache_repeats_a_downloaded_corpus(study, tmp_path, monkeypatch):
+    articles = (study.path / "data/raw/sample.jsonl").read_bytes()
+    (tmp_path / "public.jsonl").write_bytes(articles)
+    monkeypatch.setenv("TARAZU_DATA", str(tmp_path))
+    entry = {"file": "public.jsonl", "url": "", "sha256": hashlib.sha256(articles).hexdigest()}
+    study.edit("conf/corpus/sample.yaml", "raw/sample.jsonl", "raw/downloads/public.jsonl")
+    study.edit("conf/corpus/sample.yaml", "download: []", f"download: [{json.dumps(entry)}]")
+    shutil.rmtree(study.path / ".dvc/cache")
+    for seed in (1, 2):
+        study.run("dvc", "exp", "run", "--temp", "ingest", "-S", f"seed={seed}")
+    assert len(study.run("dvc", "exp", "list", "--name-only").stdout.split()) == 2
+
+
+def test_articles_and_results_beside_the_study_stay_out_of_git(study):
+    for name in ("labelled.csv", "march.xlsx", "out.jsonl", "own.tarazu", "corrections.csv"):
+        (study.path / name).write_text("text")
+    assert study.git("status", "--porcelain").split() == ["??", "corrections.csv"]

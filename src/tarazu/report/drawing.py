@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tarazu.evaluation.curves import Reliability
-from tarazu.files import replacing
+from tarazu.files import replacing, write_text
 
 BLUE, ORANGE, GREY = "#1f5fa8", "#d9730d", "#8a8f98"
 DPI = 130
@@ -53,7 +53,8 @@ def drawing(
 
 def figures_in(folder: Path, for_print: Path, formats: Sequence[str]) -> Callable[..., Any]:
     """`drawing` by name: a PNG in `folder`, and a copy in `for_print` in each of `formats`."""
-    for_print.mkdir(parents=True, exist_ok=True)
+    # DVC warns of an empty folder.
+    write_text(for_print / "README.txt", "Set report.print, as in [pdf, svg], for copies here.\n")
 
     def figure(name: str, *size: float) -> Any:
         copies = [for_print / f"{name}.{suffix}" for suffix in formats]

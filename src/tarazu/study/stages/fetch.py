@@ -9,6 +9,7 @@ from tarazu.study.params import Params
 
 def run(params: Params) -> None:
     downloads = params["corpus"]["download"]
+    shutil.rmtree(paths.DOWNLOADS, ignore_errors=True)  # those of another corpus
     for entry in downloads:
         from tarazu.corpus.download import download
 
