@@ -80,4 +80,4 @@ def test_they_are_small_and_their_hashing_is_part_of_the_model_format(tmp_path):
     assert len(storage.load(tmp_path / "prints", Fingerprints).signatures) == 1000
     prints = fingerprints_of(["تیم ملی فوتبال ایران برد"])
     assert prints.signatures[0, ::8].tolist() == [197, 171, 195, 252, 97, 139]
-    assert prints.prefixes[0, :2].tolist() == [3218144970, 0]
+    assert prints.prefixes[0, :3].tolist() == [3218144970, 1512118965, 0]
