@@ -50,6 +50,7 @@ def _fitting(name: str, texts: list[str], labels: list[str], target: Any = None)
         ours=lambda: tarazu.NewsClassifier().fit(texts, labels),
         theirs=lambda: peers.tfidf_svm().fit(texts, labels),
         target=target,
+        repeats=5,
     )
 
 

@@ -51,3 +51,12 @@ def find_sorted(table: Ints, keys: Ints) -> tuple[Ints, Ints]:
     places = table.searchsorted(keys)
     found = (table.take(places, mode="clip") == keys).nonzero()[0] if len(table) else places[:0]
     return found, places.take(found)
+
+
+def largest(values: Floats | Ints, count: int) -> Mask:
+    """Which are the `count` largest of `values`. Of equal ones, the earlier are."""
+    if count >= len(values):
+        return np.ones(len(values), bool)
+    least = np.partition(values, -count)[-count] if count else np.inf
+    ties = values == least
+    return (values > least) | (ties & (ties.cumsum() <= count - np.sum(values > least)))

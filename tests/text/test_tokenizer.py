@@ -222,6 +222,16 @@ def test_what_a_tokenizer_remembers_changes_nothing(corpus, batch):
         assert getattr(ours, name).tolist() == getattr(plain, name).tolist()
 
 
+def test_a_full_memo_keeps_the_commonest_words_whatever_the_order_of_rows(monkeypatch):
+    monkeypatch.setattr("tarazu.text.memo.MAX_ENTRIES", 3)
+    rows = ["کوه دریا رود", "جنگل دشت، دشت", "دشت جنگل مسوول مسئول"]
+    first, second = (default_tokenizer().encode_corpus(as_bodies(r))[0] for r in (rows, rows[::-1]))
+    assert {"دشت", "جنگل"} < set(first.memo.words.to_pylist()) and len(first.memo.words) == 3
+    for name, values in vars(first.memo).items():
+        assert values.tolist() == getattr(second.memo, name).tolist()
+    assert first.tokenize(rows) == tokenize(rows)
+
+
 def remembered_words(tokenizer):
     memo = tokenizer.memo
     return memo.words.to_pylist() + memo.forms.to_pylist()

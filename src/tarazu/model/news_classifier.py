@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,8 +24,8 @@ from tarazu.model.featurizer import Featurizer
 from tarazu.model.fitting import BLOCK_ROWS, Recipe, fit_model
 from tarazu.model.model import stored_label
 from tarazu.neural.encoder import EncoderSettings
+from tarazu.parallel import meanwhile
 from tarazu.stack.classifier import MAX_FEATURES, Stack
-from tarazu.strings import arrow_of
 from tarazu.text.cleaning import Cleaning
 from tarazu.text.tokenizer import Tokenizer
 
@@ -86,21 +87,24 @@ class NewsClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = _encode_labels(y, len(articles))
         given.refuse_leaks(self.classes_[codes], self.known_in_advance)
         del given  # a DataFrame's cells, as Python's strings
-        order, labels = identify_articles(articles, codes, keep_wordless=True)
-        scheme = y.attrs.get("scheme", {}) if isinstance(y, pd.Series) and y.name == "label" else {}
-        classes = tuple(map(stored_label, self.classes_))
-        labels = replace(labels, classes=classes, scheme=LabelScheme(**scheme))
 
         name = os.fspath(self.encoder) if isinstance(self.encoder, os.PathLike) else self.encoder
         with naming("encoder"):
             encoder = None if name is None else EncoderSettings(name).build()
         tokenizer = Tokenizer.build(stem=self.stem, stop_words=self.stop_words)
         featurizer = Featurizer(tokenizer, encoder, cleaning=Cleaning(joined=True))
-        articles = articles.take(arrow_of(order))
-        features = featurizer.features(articles)
-        del articles  # twice the size of their words
-        if len(order) > BLOCK_ROWS:  # a small fit would only lose time in asking for it again
+        is_small = len(articles) < BLOCK_ROWS  # or both at once would add to the peak of memory
+        with meanwhile(partial(featurizer.features, articles), is_small) as featurize:
+            order, labels = identify_articles(articles, codes, keep_wordless=True)
+            features = featurize()
+        del articles, featurize  # the text is twice the size of its words
+        features = replace(features, rows=features.rows[order], filled=features.filled[order])
+        if not is_small:
             release_memory()
+
+        scheme = y.attrs.get("scheme", {}) if isinstance(y, pd.Series) and y.name == "label" else {}
+        classes = tuple(map(stored_label, self.classes_))
+        labels = replace(labels, classes=classes, scheme=LabelScheme(**scheme))
         stack = Stack(self.regularization, self.max_features, self.random_state, self.descriptions)
         recipe = Recipe("stack_encoder" if encoder else "stack", stack, text_columns=named)
         fitted = fit_model(recipe, lambda _: features, labels, np.arange(len(order)))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from tarazu.arrays import Floats, Ints, Mask, find_sorted, with_values
+from tarazu.arrays import Floats, Ints, find_sorted, largest, with_values
 from tarazu.ragged import blocks_of
 from tarazu.stack.bags import Parts
 
@@ -89,12 +89,3 @@ class Vocabulary:
 def squared_lengths(rows: csr_array | csc_array, squares: Floats) -> Floats:
     """(n,) for `rows` (n, m) of orthogonal units, whose squared lengths are `squares` (m,)."""
     return with_values(rows, rows.data**2) @ squares
-
-
-def largest(values: Floats | Ints, count: int) -> Mask:
-    """Which are the `count` largest of `values`. Of equal ones, the earlier are."""
-    if count >= len(values):
-        return np.ones(len(values), bool)
-    least = np.partition(values, -count)[-count] if count else np.inf
-    ties = values == least
-    return (values > least) | (ties & (ties.cumsum() <= count - np.sum(values > least)))

@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import eye_array
 
-from tarazu.arrays import Floats, Ints, find_sorted
+from tarazu.arrays import Floats, Ints, find_sorted, largest
 from tarazu.stack.bags import EDITION, Parts, count_pairs, count_words, parts_of_words
 from tarazu.stack.bayes import Bayes
-from tarazu.stack.features import Vocabulary, largest, squared_lengths
+from tarazu.stack.features import Vocabulary, squared_lengths
 from tarazu.stack.labels import FoldedLabels
 from tarazu.stack.ridge import fit_ridge
 from tarazu.text.documents import Documents

@@ -6,18 +6,16 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from tarazu.arrays import Ints, Mask
+from tarazu.arrays import Ints, largest
 from tarazu.ragged import offsets_of, take_runs
 from tarazu.strings import arrow_of, bytes_of, strings_of
 from tarazu.text.keys import HASHED_PLACES, byte_keys
 from tarazu.text.word_ids import FIRST_WORD
 
-# Of chunks, and of words. The first that were met are kept, since the commonest turn up early.
+# Of chunks, and of words. The commonest are kept.
 MAX_ENTRIES = 1 << 17
 # These seldom recur, and may be somebody's phone number or address, with marks between its parts.
 _LONG_NUMBER_OR_LATIN = r"(?:[\p{Nd}\p{Latin}].*){5}"
-# Words between marks or no-break spaces are one chunk, which may be an address or a sentence.
-_MOST_WORDS = 1
 _NO_STRINGS, _BOTH_FORMS = strings_of([]), np.arange(2)
 
 
@@ -68,34 +66,40 @@ class Memo:
     keys: Ints = field(default_factory=lambda: np.empty((0, 2), np.uint64))
 
     @classmethod
-    def of(cls, spelt: Spelt, folded: pa.Array, analysis: Analysis) -> Self:
-        """From every chunk and `folded` word of a corpus, as met, less what may be private."""
+    def of(cls, spelt: Spelt, folded: pa.Array, analysis: Analysis, uses: Ints) -> Self:
+        """From every chunk and `folded` word of a corpus, less what may be private.
+
+        `uses` has how often each id is in the corpus. The order of its rows plays no part.
+        """
         (chunks, ids, offsets), keys = spelt, analysis.keys[:, 0]
-        words = _keepable(folded).nonzero()[0]
-        words = words.take(keys.take(words).argsort(kind="stable"))
-        new_ids = np.full(FIRST_WORD + len(keys), -1, np.int32)
+        words = _commonest(np.lexsort((byte_keys(folded), keys)), uses[FIRST_WORD:], folded)
+        new_ids = np.full(len(uses), -1, np.int32)
         new_ids[:FIRST_WORD] = np.arange(FIRST_WORD)
         new_ids[FIRST_WORD + words] = FIRST_WORD + np.arange(len(words))
 
-        chunks, offsets = chunks[:MAX_ENTRIES], offsets[: MAX_ENTRIES + 1]
-        ids, chunk_keys = new_ids.take(ids[: offsets[-1]]), byte_keys(chunks)
-        n_words, n_dropped = (np.diff(offsets_of(m)[offsets]) for m in (ids >= FIRST_WORD, ids < 0))
-        kept = (_keepable(chunks) & (n_words <= _MOST_WORDS) & (n_dropped == 0)).nonzero()[0]
-        kept = kept.take(chunk_keys.take(kept).argsort())
+        n_words, n_dropped, chunk_uses = (
+            np.diff(offsets_of(values)[offsets])
+            for values in (ids >= FIRST_WORD, new_ids.take(ids) < 0, uses.take(ids))
+        )
+        # Words between marks or no-break spaces are one chunk: an address, or a sentence.
+        whole, chunk_keys = ((n_words <= 1) & (n_dropped == 0)).nonzero()[0], byte_keys(chunks)
+        kept = _commonest(whole.take(chunk_keys.take(whole).argsort()), chunk_uses, chunks)
         lengths = np.diff(offsets).take(kept)
         return cls(
             chunk_keys.take(kept),
-            take_runs(ids, offsets.take(kept), lengths),
+            new_ids.take(take_runs(ids, offsets.take(kept), lengths)),
             offsets_of(lengths).astype(np.int32),
             folded.take(arrow_of(words)),
             *analysis.take(words),
         )
 
 
-def _keepable(strings: pa.Array) -> Mask:
+def _commonest(rows: Ints, uses: Ints, strings: pa.Array) -> Ints:
+    """Those of `rows` to keep, in the same order."""
     import pyarrow.compute as pc
 
-    strings = strings[:MAX_ENTRIES]
-    matches = pc.match_substring_regex(strings, _LONG_NUMBER_OR_LATIN)
-    is_private = np.from_dlpack(matches.cast(pa.uint8()))
-    return (np.diff(bytes_of(strings)[1]) <= HASHED_PLACES) & (is_private == 0)
+    rows = rows[largest(uses.take(rows), MAX_ENTRIES)]
+    strings = strings.take(arrow_of(rows))
+    is_private = pc.match_substring_regex(strings, _LONG_NUMBER_OR_LATIN).cast(pa.uint8())
+    is_short = np.diff(bytes_of(strings)[1]) <= HASHED_PLACES
+    return rows[is_short & (np.from_dlpack(is_private) == 0)]

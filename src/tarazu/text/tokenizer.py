@@ -74,7 +74,9 @@ class Tokenizer:
         fields, blank = _text_fields(articles), replace(self, memo=_NO_MEMO)
         words = blank._reader.read([articles[name] for name in fields])
         analysis = blank._analyse(words.new)
-        memo = Memo.of(words.spelt, word_array(words.new), analysis)
+        uses = np.zeros(FIRST_WORD + len(words.new), int)
+        np.add.at(uses, words.ids, 1)
+        memo = Memo.of(words.spelt, word_array(words.new), analysis, uses)
         return replace(self, memo=memo), blank._documents(words, analysis, fields)
 
     def tokenize(self, texts: Iterable[str]) -> list[list[str]]:
