@@ -40,7 +40,10 @@ class Matched:
 
 def match(base: Predictions, head: Predictions) -> Matched:
     """Pair rows by id, and judge both runs by `head`'s labels."""
-    _, in_base, in_head = np.intersect1d(_keys(base.ids), _keys(head.ids), True, True)
+    if np.array_equal(base.ids, head.ids):  # as in most sweeps, and much quicker
+        in_base = in_head = np.argsort(base.ids, kind="stable")
+    else:
+        _, in_base, in_head = np.intersect1d(_keys(base.ids), _keys(head.ids), True, True)
     known = np.isin(head.classes, base.classes)[head.y[in_head]]
     before, after = base[in_base[known]], head[in_head[known]]
     classes = tuple(dict.fromkeys(head.classes + base.classes))

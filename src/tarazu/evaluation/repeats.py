@@ -4,7 +4,7 @@ Repeats draw their rows from one corpus, so they are not independent, and a plai
 finds differences that more data would not bear out.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
@@ -129,11 +129,12 @@ def _against_best[K](
     """Holm-corrected p-values against the first setting, and those with its very predictions."""
     best, *others = settings
 
-    def matches(first: K, second: K) -> list[Matched]:
-        pairs = _paired_seeds(settings[first], settings[second])
-        return [match(settings[first][a], settings[second][b]) for a, b in pairs]
+    def with_best(key: K) -> Iterator[Matched]:
+        pairs = _paired_seeds(settings[key], settings[best])
+        return (match(settings[key][a], settings[best][b]) for a, b in pairs)
 
-    same = {key for key in others if {m.identical for m in matches(key, best)} == {True}}
+    paired = [key for key in others if _paired_seeds(settings[key], settings[best])]
+    same = {key for key in paired if all(matched.identical for matched in with_best(key))}
     if all(len(repeats) == 1 for repeats in settings.values()):
         runs = {key: run for key in settings for run in settings[key].values()}
         return against_best(runs, metric, best, trials), same
@@ -145,7 +146,7 @@ def _against_best[K](
     for key in distinct[1:]:
         shared = [settings[best][seed] for seed, _ in _paired_seeds(settings[best], settings[key])]
         overlap = overlap_of(shared) if len(shared) > 1 else 1
-        if shared and (p := _row_test(metric, matches(key, best), overlap, family)) is not None:
+        if shared and (p := _row_test(metric, [*with_best(key)], overlap, family)) is not None:
             tested[key] = p
     return dict(zip(tested, holm([*tested.values()], family), strict=True)), same
 
