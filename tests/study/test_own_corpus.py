@@ -49,13 +49,13 @@ def test_add_run_push_and_pull_leave_nothing_to_rerun(study, sample, tmp_path):
 
 @pytest.mark.parametrize("how", [[], ["--queue"]])
 def test_a_corpus_that_git_would_take_is_refused(checkout, sample, how):
-    write_archive(checkout.path / "archive.csv", sample)
-    command = "dvc", "exp", "run", *how, "-S", "corpus=file", "-S", "corpus.path=archive.csv"
+    write_archive(checkout.path / "archive.tsv", sample)
+    command = "dvc", "exp", "run", *how, "-S", "corpus=file", "-S", "corpus.path=archive.tsv"
     done = checkout.run(*command, check=False)
     assert done.returncode
-    assert "git does not ignore archive.csv" in done.stderr
+    assert "git does not ignore archive.tsv" in done.stderr
     assert not is_in_git(checkout, SECRET)
-    assert checkout.git("status", "--porcelain") == "?? archive.csv"
+    assert checkout.git("status", "--porcelain") == "?? archive.tsv"
 
 
 def test_a_copy_that_lacks_the_corpus_says_why(checkout, sample):
@@ -65,8 +65,8 @@ def test_a_copy_that_lacks_the_corpus_says_why(checkout, sample):
 
 
 def test_a_staged_corpus_is_refused(checkout, sample):
-    write_archive(checkout.path / "archive.csv", sample)
-    checkout.git("add", "archive.csv")
-    command = "dvc", "exp", "run", "-S", "corpus=file", "-S", "corpus.path=archive.csv"
-    assert "archive.csv is staged in git" in checkout.run(*command, check=False).stderr
-    assert "archive.csv" not in checkout.git("log", "--all", "--name-only")
+    write_archive(checkout.path / "archive.tsv", sample)
+    checkout.git("add", "archive.tsv")
+    command = "dvc", "exp", "run", "-S", "corpus=file", "-S", "corpus.path=archive.tsv"
+    assert "archive.tsv is staged in git" in checkout.run(*command, check=False).stderr
+    assert "archive.tsv" not in checkout.git("log", "--all", "--name-only")
