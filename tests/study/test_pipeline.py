@@ -173,7 +173,8 @@ def test_a_clone_with_no_cache_repeats_a_downloaded_corpus(study, tmp_path, monk
     articles = (study.path / "data/raw/sample.jsonl").read_bytes()
     (tmp_path / "public.jsonl").write_bytes(articles)
     monkeypatch.setenv("TARAZU_DATA", str(tmp_path))
-    entry = {"file": "public.jsonl", "url": "", "sha256": hashlib.sha256(articles).hexdigest()}
+    digest = hashlib.sha256(articles).hexdigest()
+    entry = {"file": "public.jsonl", "url": "never asked for", "sha256": digest}
     study.edit("conf/corpus/sample.yaml", "raw/sample.jsonl", "raw/downloads/public.jsonl")
     study.edit("conf/corpus/sample.yaml", "download: []", f"download: [{json.dumps(entry)}]")
     shutil.rmtree(study.path / ".dvc/cache")
