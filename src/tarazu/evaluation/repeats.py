@@ -128,13 +128,12 @@ def _against_best[K](
 ) -> tuple[dict[K, float], set[K]]:
     """Holm-corrected p-values against the first setting, and those with its very predictions."""
     best, *others = settings
+    seeds = {key: _paired_seeds(settings[key], settings[best]) for key in others}
 
     def with_best(key: K) -> Iterator[Matched]:
-        pairs = _paired_seeds(settings[key], settings[best])
-        return (match(settings[key][a], settings[best][b]) for a, b in pairs)
+        return (match(settings[key][a], settings[best][b]) for a, b in seeds[key])
 
-    paired = [key for key in others if _paired_seeds(settings[key], settings[best])]
-    same = {key for key in paired if all(matched.identical for matched in with_best(key))}
+    same = {key for key in others if seeds[key] and all(m.identical for m in with_best(key))}
     if all(len(repeats) == 1 for repeats in settings.values()):
         runs = {key: run for key in settings for run in settings[key].values()}
         return against_best(runs, metric, best, trials), same
